@@ -17,7 +17,6 @@ from frbwatch.physics.posterior import redshift_quantiles
 from frbwatch.physics.redshift import redshift_from_dm
 from frbwatch.results import Results
 from frbwatch.results.analyses import Analysis
-from frbwatch.results.tables import backtest_differences, backtest_figures
 from frbwatch.settings.methods import ClusteringSettings, SelfTrainingSettings
 from frbwatch.states import Answer
 
@@ -142,11 +141,11 @@ def _hosts(results: Results) -> Plotted:
 
 def _backtests(results: Results) -> Plotted:
     """Rows that may be compared share a `board`. One in which none or all repeated has no figures."""
-    figures = backtest_figures(results).drop(columns="computed_at")
+    figures = results.backtests.drop(columns="computed_at")
     if figures.empty:
         raise FrbwatchError("no backtest is held; `frbwatch backtest` makes one")
     ranked = figures.dropna(subset="auc")
-    if not (each := boards(ranked, backtest_differences(results, ranked))):
+    if not (each := boards(ranked, results.backtest_differences)):
         raise FrbwatchError("no backtest has both sources that repeated and sources that did not")
     rows = pd.concat(rows.assign(board=board) for board, (rows, _) in enumerate(each, start=1))
     counts = rows[["cutoff", "group", "scorer", "board", "ranked", "repeaters"]]

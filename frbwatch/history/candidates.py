@@ -60,7 +60,7 @@ def announced_after(announced: pd.DataFrame, after: pd.DataFrame, changes: pd.Da
     """An event replaces a source's announced verdict. A first score that is no candidate's counts as told."""
     told = changes.loc[changes["beyond_error"], "source"]
     kept = announced[announced["score"].notna() & ~announced.index.isin(told)]
-    is_taken = after.index.isin(told) | (~after["candidate"] & ~after.index.isin(kept.index))
+    is_taken = after.index.isin(told) | (~after["candidate"] & (kept.index.get_indexer(after.index) < 0))
     return pd.concat([kept, after[is_taken]])
 
 

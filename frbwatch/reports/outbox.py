@@ -9,6 +9,7 @@ from datetime import date, timedelta
 import pandas as pd
 
 from frbwatch.columns import rows_of
+from frbwatch.history.replay import rules
 from frbwatch.reports import alert_news, news
 from frbwatch.reports.sending import URLS_VARIABLE, send, urls
 from frbwatch.results import Results
@@ -46,7 +47,7 @@ def queue_digest(warehouse: Warehouse, alerts_only: bool = False) -> tuple[str, 
         told = [item for item in corrections if not item.keys[0].startswith(news.PAST)]
         # What a better reader or rule finds in a release that has had its digest is old news.
         digested = holdings["digested"]
-        reread = set(digested.loc[digested["rules"] != results.rules, "release_id"])
+        reread = set(digested.loc[digested["rules"] != rules(), "release_id"])
         watched_until = holdings.properties.get("watched_until")
         # A release that was news stays so for the analyses that follow it, however late.
         in_the_news = {each.release_id for each in everything if announced.intersection(each.keys)}
@@ -87,7 +88,7 @@ def _with_releases_digested(changes: Changes, results: Results) -> Changes:
     timeline = results.history.timeline
     return replace(
         changes,
-        replace={**changes.replace, "digested": timeline[["release_id"]].assign(rules=results.rules)},
+        replace={**changes.replace, "digested": timeline[["release_id"]].assign(rules=rules())},
         properties={"watched_until": f"{timeline['released'].max():%Y-%m-%d}"} if len(timeline) else {},
     )
 

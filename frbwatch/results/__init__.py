@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import fields
+from datetime import date
 from functools import cached_property, partial
 
 import numpy as np
@@ -15,7 +16,9 @@ from frbwatch.history.alerts import as_received, detections_of, heard_spans
 from frbwatch.history.replay import History, build_history, rules, shipped_measurements
 from frbwatch.history.scorecard import ROUND, tally
 from frbwatch.methods import associations
+from frbwatch.methods.backtest import Trial
 from frbwatch.methods.registry import METHODS
+from frbwatch.methods.scoreboard import described
 from frbwatch.results import leads, matching
 from frbwatch.results.activity import Activity, activity_of
 from frbwatch.results.alerts import conflicts, drained_mjd, possible_repeats, with_standing
@@ -65,13 +68,9 @@ class Results:
         )
 
     @cached_property
-    def rules(self) -> str:
-        return rules()
-
-    @cached_property
     def history(self) -> History:
         made_from = (
-            self.rules,
+            rules(),
             [(x.release_id, x.catalog.key, x.released_at, x.content_hash) for x in self.holdings.releases],
             self.settings.physics.model_dump(),
             [each.content_hash for each in shipped_measurements(self.settings)],
@@ -134,6 +133,29 @@ class Results:
     def scorecard_totals(self) -> pd.DataFrame:
         """Predictions made in advance and in retrospect are never added together."""
         return tally(self.predictions.outcomes, self.predictions.rounds, ["predictor", "in_advance"])
+
+    def trial_at(self, cutoff: date) -> Trial:
+        history, observed = self.history, self.follow_ups
+        second_mjd = history.sources.set_index("source")["second_mjd"]
+        return Trial(
+            history.sample_at(-1), second_mjd, cutoff, observed.loc[observed["by_pointing"], "source"]
+        )
+
+    @property
+    def recipes(self) -> dict[str, str]:
+        return {name: recipe_hash(method, self.settings) for name, method in METHODS.items()}
+
+    @cached_property
+    def backtests(self) -> pd.DataFrame:
+        figures, entries = self.holdings["backtests"], self.holdings["backtest_entries"]
+        return typed(described(figures, entries, self.trial_at, self.recipes))
+
+    @property
+    def backtest_differences(self) -> pd.DataFrame:
+        """In the order of the backtests, and with what those say of each scorer."""
+        keys, notes = ["cutoff", "group", "scorer"], ["scorer_kind", "caution", "out_of_date"]
+        differences = self.holdings["backtest_differences"]
+        return self.backtests[keys + notes].merge(differences)[[*differences.columns, *notes]]
 
     @cached_property
     def associations(self) -> pd.DataFrame:
@@ -245,8 +267,7 @@ class Results:
                 "candidate_changes": stacked((chain.changes() for chain in chains), CHANGES_COLUMNS),
             }
 
-        recipes = [recipe_hash(method, self.settings) for method in METHODS.values()]
-        made_from = (self._keys["history_key"], sorted(analyses["analysis_id"]), recipes)
+        made_from = (self._keys["history_key"], sorted(analyses["analysis_id"]), self.recipes)
         return self._kept("changes", made_from, ["release_analyses", "candidate_changes"], follow)
 
     @cached_property

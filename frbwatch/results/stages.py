@@ -48,9 +48,9 @@ class Stage:
 
 def stages_of(method: Method, history: History) -> list[Stage]:
     stages: list[Stage] = []
-    so_far, sample_hash = [], None
+    so_far, sample_hash = hashlib.sha256(), None
     for step in rows_of(history.timeline):
-        so_far.append(step.release_id)
+        so_far.update(f"{' ' if step.step else ''}{step.release_id}".encode())
         if pd.isna(step.sample_hash):
             continue
         if step.sample_hash != sample_hash:
@@ -61,7 +61,7 @@ def stages_of(method: Method, history: History) -> list[Stage]:
             inputs_hash = fingerprint.of_rows(as_floats)
             if not stages or stages[-1].inputs_hash != inputs_hash:
                 stages.append(Stage(step.step, step.released.date(), sample, inputs, inputs_hash))
-        stages[-1].releases[step.release_id] = hashlib.sha256(" ".join(so_far).encode()).hexdigest()
+        stages[-1].releases[step.release_id] = so_far.hexdigest()
     return stages
 
 
@@ -79,6 +79,7 @@ class Chain:
     def __init__(self, method: Method, history: History, holdings: Holdings) -> None:
         self._method, self._history, self._scores = method, history, holdings["scores"]
         self._recipe = recipe_hash(method, holdings.settings)
+        self._by_source: dict[str, pd.DataFrame] = {}
         self._stages = stages_of(method, history)
         analyses = rows_of(holdings["analyses"].sort_values("computed_at"))
         self._analyses = [
@@ -159,8 +160,10 @@ class Chain:
         return next(((earlier[recipe], later[recipe]) for recipe in later if recipe in earlier), None)
 
     def _scores_of(self, analysis: Row) -> pd.DataFrame:
-        own = self._scores[self._scores["analysis_id"] == analysis.analysis_id]
-        return by_present_source(own, self._history.burst_names)
+        if (key := analysis.analysis_id) not in self._by_source:
+            own = self._scores[self._scores["analysis_id"] == key]
+            self._by_source[key] = by_present_source(own, self._history.burst_names)
+        return self._by_source[key]
 
     def _diff(
         self, first: int, last: int, before: Row, after: Row, announced: pd.DataFrame | None

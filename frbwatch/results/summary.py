@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from frbwatch.columns import Row, rows_of
+from frbwatch.columns import Row, rows_of, stacked
 from frbwatch.methods.survival import in_view
 from frbwatch.names import CONFIRMED, is_tns_name
 from frbwatch.physics.hosts import NEAREST_REDSHIFT
 from frbwatch.results import Results
-from frbwatch.results.analyses import Analysis
+from frbwatch.results.analyses import Analyses, Analysis
 from frbwatch.results.candidates import NOT_IN_A_SURVEY
 from frbwatch.results.literature import CandidateList
 from frbwatch.results.timeline import Step
@@ -19,6 +19,11 @@ from frbwatch.states import Answer
 
 _REPEATER = "it is a confirmed repeater, and only other sources are scored"
 _TNS = "https://www.wis-tns.org/object/"
+_LAST_SCORES = 3
+_SCORE_COLUMNS = [
+    *("analysis_id", "method", "source", "source_today", "score", "score_error", "candidate"),
+    *("borderline", "why"),
+]
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class SourceSummary:
     events: list[tuple[Step, Row, list[Row]]]
     """Each with its rows of the predictions."""
     scores: list[tuple[Step, Analysis, Row]]
-    """The latest first."""
+    """The latest first: each method's last few, its first, and those that changed its verdict."""
     left_out: dict[str, list[str]]
     """The methods whose latest analysis gives it no score, by their reason."""
     literature: dict[Answer, list[CandidateList]]
@@ -69,6 +74,15 @@ class SourceSummary:
         return f"z = {source.redshift_host:g}{odds}" if pd.notna(source.redshift_host) else None
 
 
+def _telling_scores(analyses: Analyses) -> pd.DataFrame:
+    """Every confirmation brings a new analysis of every source, and most say what the last did."""
+    scores = stacked(
+        (each.scores.assign(method=each.method) for each in reversed(analyses.first_steps)), _SCORE_COLUMNS
+    ).dropna(subset="score")
+    verdicts = scores.groupby(["method", "source"], sort=False)["candidate"]
+    return scores[(verdicts.cumcount() < _LAST_SCORES) | (scores["candidate"] != verdicts.shift(-1))]
+
+
 def summaries(results: Results, names: Collection[str]) -> Iterator[SourceSummary]:
     def by_source(rows: pd.DataFrame, key: str = "source") -> dict[str, list[Row]]:
         grouped = defaultdict(list)
@@ -77,10 +91,8 @@ def summaries(results: Results, names: Collection[str]) -> Iterator[SourceSummar
         return grouped
 
     history, analyses = results.history, results.analyses
-    scores = [
-        (step, each, by_source(each.scores.dropna(subset="score"), "source_today"))
-        for each, step in reversed(analyses.first_steps.items())
-    ]
+    scores = by_source(_telling_scores(analyses), "source_today")
+    analysed = {each.analysis_id: (step, each) for each, step in analyses.first_steps.items()}
     latest = by_source(results.scores)
     bursts = by_source(history.bursts.sort_values(["mjd", "burst"]))
     views = history.detections[["source", "burst", "telescope"]].dropna().drop_duplicates()
@@ -119,7 +131,7 @@ def summaries(results: Results, names: Collection[str]) -> Iterator[SourceSummar
             also_seen_by=dict(also_seen_by),
             values=values[name],
             events=[(results.steps[row.step], row, results.predictions.of(row)) for row in events[name]],
-            scores=[(step, analysis, row) for step, analysis, rows in scores for row in rows.get(name, [])],
+            scores=[(*analysed[row.analysis_id], row) for row in scores[name]],
             left_out=left_out,
             literature={
                 each: lists for each in Answer if (lists := results.literature.answering(name, each))

@@ -1,8 +1,6 @@
 """The results under the names that `export`, `Watch.table` and `published.duckdb` give them."""
 
 from collections.abc import Callable
-from datetime import date
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -12,15 +10,11 @@ from frbwatch.catalogs.catalog import Role
 from frbwatch.catalogs.literature import STUDIES
 from frbwatch.columns import stacked, typed
 from frbwatch.errors import FrbwatchError
-from frbwatch.methods.backtest import Trial
-from frbwatch.methods.registry import METHODS
-from frbwatch.methods.scoreboard import described
 from frbwatch.results import Results
 from frbwatch.results.alerts import ALERT_COLUMNS
 from frbwatch.results.candidates import as_candidates
 from frbwatch.results.observations import OBSERVATION_COLUMNS
 from frbwatch.results.selection import selected
-from frbwatch.results.stages import recipe_hash
 from frbwatch.states import Change, EventKind, Standing
 
 _EVENT_COLUMNS = [
@@ -77,28 +71,6 @@ def _unscored(results: Results) -> pd.DataFrame:
     )
 
 
-def trial_at(results: Results, cutoff: date) -> Trial:
-    history, observed = results.history, results.follow_ups
-    second_mjd = history.sources.set_index("source")["second_mjd"]
-    return Trial(history.sample_at(-1), second_mjd, cutoff, observed.loc[observed["by_pointing"], "source"])
-
-
-def recipes_of(results: Results) -> dict[str, str]:
-    return {name: recipe_hash(method, results.settings) for name, method in METHODS.items()}
-
-
-def backtest_figures(results: Results) -> pd.DataFrame:
-    figures, entries = results.holdings["backtests"], results.holdings["backtest_entries"]
-    return typed(described(figures, entries, partial(trial_at, results), recipes_of(results)))
-
-
-def backtest_differences(results: Results, figures: pd.DataFrame) -> pd.DataFrame:
-    """In the order of `figures`, and with what they say of each scorer."""
-    keys, notes = ["cutoff", "group", "scorer"], ["scorer_kind", "caution", "out_of_date"]
-    differences = results.holdings["backtest_differences"]
-    return figures[keys + notes].merge(differences)[[*differences.columns, *notes]]
-
-
 TABLES: dict[str, Callable[[Results], pd.DataFrame]] = {
     "bursts": lambda results: results.history.bursts,
     "detections": lambda results: results.history.detections,
@@ -117,8 +89,8 @@ TABLES: dict[str, Callable[[Results], pd.DataFrame]] = {
     "follow_ups": lambda results: results.follow_ups,
     "scorecard": lambda results: results.scorecard,
     "predictions": lambda results: results.predictions.outcomes,
-    "backtests": lambda results: backtest_figures(results).drop(columns="computed_at"),
-    "backtest_differences": lambda results: backtest_differences(results, backtest_figures(results)),
+    "backtests": lambda results: results.backtests.drop(columns="computed_at"),
+    "backtest_differences": lambda results: results.backtest_differences,
     "origins": lambda results: results.history.origins,
     "releases": _releases,
 }

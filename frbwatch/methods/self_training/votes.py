@@ -197,7 +197,7 @@ def collect_votes(
     from joblib import Parallel, delayed
 
     settled = False
-    repeats = Parallel(batch_size=1, pre_dispatch="1.5*n_jobs", return_as="generator")(
+    repeats = Parallel(batch_size=1, pre_dispatch="n_jobs", return_as="generator")(
         delayed(run_repeat)(
             features, by_repeat[n], labels, splits[n * FOLDS :][:FOLDS], recipe, n < recipe.importance_repeats
         )

@@ -102,6 +102,10 @@ class Events:
         self._by_step: list[list[Event]] = [[] for _ in results.steps]
         for row in rows_of(results.history.status_events):
             self._by_step[row.step].append(self._event(row))
+        days: dict[date, list[Step]] = {}
+        for release in results.steps:
+            days.setdefault(release.released, []).append(release)
+        self._confirming_days = [each for each in reversed(days.values()) if self.news(each).confirmed]
 
     def news(self, releases: list[Step]) -> News:
         events = [event for release in releases for event in self._by_step[release.step]]
@@ -109,10 +113,8 @@ class Events:
 
     def confirming_days(self, before: Step) -> list[News]:
         """The news of each date on which an earlier release confirmed a source, the latest first."""
-        days: dict[date, list[Step]] = {}
-        for release in self._results.steps[: before.step]:
-            days.setdefault(release.released, []).append(release)
-        return [news for releases in reversed(days.values()) if (news := self.news(releases)).confirmed]
+        days = ([each for each in day if each.step < before.step] for day in self._confirming_days)
+        return [news for releases in days if (news := self.news(releases)).confirmed]
 
     def _event(self, row: Row) -> Event:
         results, source = self._results, self._sources[row.source]

@@ -9,7 +9,6 @@ from frbwatch.columns import Row, rows_of
 from frbwatch.methods.scoreboard import boards
 from frbwatch.results import Results
 from frbwatch.results.analyses import Analysis
-from frbwatch.results.tables import backtest_differences, backtest_figures
 from frbwatch.states import Outcome
 
 SIZE, LEFT, RIGHT, TOP, BOTTOM = 420, 62, 408, 12, 368
@@ -38,7 +37,7 @@ def scorecard_context(results: Results) -> dict[str, Any]:
         "releases": {release.release_id: release for release in results.steps},
         "calibrations": list(filter(None, map(_calibration, results.analyses.latest.values()))),
         "frame": {"SIZE": SIZE, "LEFT": LEFT, "RIGHT": RIGHT, "TOP": TOP, "BOTTOM": BOTTOM},
-        "backtests": boards(figures := backtest_figures(results), backtest_differences(results, figures)),
+        "backtests": boards(results.backtests, results.backtest_differences),
     }
 
 

@@ -54,13 +54,22 @@ def bin_features(rows: np.ndarray) -> Bins:
 
 @compiled
 def sum_of_leaves(nodes: np.ndarray, roots: np.ndarray, features: np.ndarray) -> np.ndarray:
-    sums = np.zeros(len(features))
+    """The rows go down a tree together, a level at a time, which leaves no branch to mispredict."""
+    sums, leaves = np.zeros(len(features)), np.empty(len(features))
+    rows, places = np.empty(len(features), np.uint32), np.empty(len(features), np.uint32)
     for root in roots:
         for row in range(len(features)):
-            node = nodes[root]
-            while node.left:
-                node = nodes[node.left + (features[row, node.feature] > node.value)]
-            sums[row] += node.value
+            rows[row], places[row] = row, root
+        going = np.uint64(len(features))
+        while going:
+            kept = np.uint64(0)
+            for position in range(going):
+                row, node = rows[position], nodes[places[position]]
+                leaves[row], rows[kept] = node.value, row
+                places[kept] = node.left + (features[row, np.uint32(node.feature)] > node.value)
+                kept += np.uint64(node.left != 0)
+            going = kept
+        sums += leaves
     return sums
 
 
