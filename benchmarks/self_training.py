@@ -24,7 +24,6 @@ from frbwatch.methods.self_training.votes import Tally, fit_one_split, run_recip
 from frbwatch.settings import Settings
 from frbwatch.workers import workers
 
-CATALOGS = Path(__file__).resolve().parents[2] / "shared" / "catalogs"
 Value = TypeVar("Value")
 
 
@@ -99,7 +98,7 @@ def compare(bursts: pd.DataFrame, baseline_splits: int, seed: int) -> dict[str, 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("blinkverse", nargs="?", type=Path, default=CATALOGS, help="an export, or its folder")
+    parser.add_argument("blinkverse", type=Path, help="an export, or its folder")
     parser.add_argument("--baseline-splits", type=int, default=150, help="for each of the two plain runs")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()

@@ -20,7 +20,9 @@ if "PYTEST_XDIST_WORKER" in os.environ:
 
 gc.set_threshold(100_000)  # as the command line does
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+# Read on import, since the tests run with every FRBWATCH_ variable cleared.
+SHARED = Path(os.environ.get("FRBWATCH_TEST_FILES") or Path(__file__).resolve().parents[2] / "shared")
+SHARED = SHARED.expanduser().resolve()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -73,7 +75,7 @@ def without_the_users_settings():
 def shared():
     """The folder of real releases, which may not be redistributed."""
     if not (SHARED / "catalogs").is_dir():
-        pytest.skip("the real catalogs are not in ../shared")
+        pytest.skip("set FRBWATCH_TEST_FILES to a folder with the real files in catalogs/")
     return SHARED
 
 

@@ -15,7 +15,7 @@ from tests.support import frbwatch, results_of
 @pytest.fixture(scope="module")
 def table(shared):
     if not (path := shared / "live/FRBs_base.csv").exists():
-        pytest.skip("the FRBs/FRB table is not in ../shared")
+        pytest.skip("the FRBs/FRB table is not in live/ under FRBWATCH_TEST_FILES")
     return path
 
 

@@ -26,7 +26,7 @@ ADDED = {
 @pytest.fixture(scope="module")
 def files(shared):
     if not (latest := shared / "live" / "tns_2026-08.csv").exists():
-        pytest.skip("the TNS's exports are not in ../shared")
+        pytest.skip("the TNS's exports are not in live/ under FRBWATCH_TEST_FILES")
     return [*sorted(shared.glob("live/tns-2023-07/*.csv")), latest]
 
 
