@@ -1,4 +1,4 @@
-"""Rebuilds the NE2001 or NE2025 table in frbwatch/physics from mwprop; see docs/physics.md.
+"""Rebuilds the NE2001 or NE2025 table in frbwatch/physics from mwprop; see docs/architecture.md.
 
 mwprop takes about a second for a sightline, so its density functions are compiled and summed here.
 """

@@ -1,4 +1,4 @@
-"""Rebuilds frbwatch/physics/ymw16_table.npz from pygedm. Needs the `pygedm` extra; see docs/physics.md."""
+"""Rebuilds frbwatch/physics/ymw16_table.npz. Needs the `pygedm` extra; see docs/architecture.md."""
 
 from importlib.util import find_spec
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Users' own positions and hosts, in a table as they type it. docs/localisations.md gives the columns."""
+"""Users' own positions and hosts, in a table as they type it. docs/log.md gives the columns."""
 
 from functools import partial
 

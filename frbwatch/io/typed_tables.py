@@ -1,4 +1,4 @@
-"""Names, positions and errors in a table as people type it. docs/localisations.md gives the spellings."""
+"""Names, positions and errors in a table as people type it. docs/log.md gives the spellings."""
 
 import re
 import warnings

@@ -1,4 +1,4 @@
-"""The chance that CHIME sees a source again. `survival` has the model; see docs/forecast.md."""
+"""The chance that CHIME sees a source again. `survival` has the model; see docs/methods.md."""
 
 from typing import Any
 

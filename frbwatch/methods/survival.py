@@ -1,6 +1,6 @@
 """The forecast's survival model: the wait for a second burst, in which one-offs are censored.
 
-See docs/forecast.md.
+See docs/methods.md.
 """
 
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Unsupervised clustering (arXiv:2512.08308); docs/clustering.md has the recipe."""
+"""Unsupervised clustering (arXiv:2512.08308); docs/methods.md has the recipe."""
 
 from frbwatch.methods.clustering.analysis import run, score_unseen
 from frbwatch.methods.clustering.sample import inputs

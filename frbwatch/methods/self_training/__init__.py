@@ -1,4 +1,4 @@
-"""Semi-supervised self-training (arXiv:2512.06316); docs/self-training.md has the recipe.
+"""Semi-supervised self-training (arXiv:2512.06316); docs/methods.md has the recipe.
 
 Read in this order: `recipe`, `sample`, `training` (one split), `votes` (all splits), `analysis`.
 """
