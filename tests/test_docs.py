@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 import typer
 
+from frbwatch import __version__
 from frbwatch.cli import app
 from frbwatch.columns import COLUMNS
 from frbwatch.results.tables import TABLES
@@ -57,7 +58,59 @@ def test_every_setting_is_documented():
     assert [setting for setting, word in settings if word not in documented] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+
+
+def anchors_of(page):
+    """As GitHub makes them."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def broken_links(page):
+    broken = []
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose_of(page)):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        if not target.exists() or (anchor and anchor not in anchors_of(target)):
+            broken.append(link)
+    return broken
+
+
+def test_a_link_needs_its_page_and_its_heading(tmp_path):
+    page = tmp_path / "page.md"
+    links = ["#is-gcns-up", "page.md#is-gcns-up", "#a-comment", "page.md#down", "gone.md"]
+    page.write_text("## Is `GCN`'s up?\n```\n# a comment\n```\n" + " ".join(f"[x]({x})" for x in links))
+    assert broken_links(page) == links[2:]
+
+
+every_page = pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: str(page.relative_to(ROOT))
+)
+
+
+@every_page
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert broken_links(page) == []
+
+
+@every_page
+def test_no_page_names_a_folder_that_readers_lack(page):
+    assert "../shared" not in page.read_text(encoding="utf-8")
+
+
+def test_the_contents_name_every_page():
+    linked = {"README.md", *re.findall(r"\]\(([\w-]+\.md)", text_of("README.md"))}
+    assert {page.name for page in PAGES} == linked
+
+
+def test_every_page_that_the_code_names_exists():
+    folders = ("frbwatch", "benchmarks", "scripts")
+    files = [*(x for folder in folders for x in (ROOT / folder).rglob("*.py")), *ROOT.glob("deployments/*.*")]
+    named = {x for file in files for x in re.findall(r"docs/[\w-]+\.md", file.read_text(encoding="utf-8"))}
+    assert [name for name in named if not (ROOT / name).exists()] == []
+
+
+def test_the_citation_is_of_this_version():
+    assert f"\nversion: {__version__}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
