@@ -302,6 +302,10 @@ COLUMNS = {
     "already_known": _count("Confirmations that came before it", ucd="meta.number"),
     "picked": _count("Its candidates that were still unconfirmed before the release", ucd="meta.number"),
     "judged": _count("Sources that it judged, still unconfirmed before the release", ucd="meta.number"),
+    "picked_probable": _count("Of its candidates, those that were probable already", ucd="meta.number"),
+    "judged_probable": _count("Of the sources judged, those that were probable already", ucd="meta.number"),
+    "hits_probable": _count("Of its hits, those that were probable already", ucd="meta.number"),
+    "misses_probable": _count("Of its misses, those that were probable already", ucd="meta.number"),
     "hits_by_chance": _number("Mean hits of a random list of the same length", ucd="meta.number;stat.mean"),
     "chance_low": _number("Lower end of the central 95% of a random list's hits", ucd="meta.number;stat.min"),
     "chance_high": _number(

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-_CODE = (".py", ".html", ".js", ".css", ".svg")
+_CODE = (".py", ".html", ".js", ".css", ".svg", ".xml")
 
 
 def of_values(*values: object) -> str:

@@ -25,6 +25,21 @@ _NAME = re.compile(
 )
 _LEAD = re.compile(r"^(FRB)?[_-]*")
 
+# The first of each is the one that pages show.
+NICKNAMES = {
+    "FRB20010621A": ("Keane burst", "Keane"),
+    "FRB20010724A": ("Lorimer burst", "Lorimer"),
+    "FRB20121102A": ("R1", "Spitler", "Spitler burst"),
+    "FRB20180814A": ("R2",),
+    "FRB20180916B": ("R3",),
+    "FRB20181030A": ("R4",),
+    "FRB20200120E": ("M81 repeater", "M81"),
+    "FRB20201124A": ("R67",),
+    "FRB20220912A": ("R117",),
+    "FRB20240114A": ("R147",),
+    "FRB20250316A": ("RBFLOAT",),
+}
+
 
 def squeezed(text: str) -> str:
     """`frb 20180916b,` gives `20180916B`. The report's search box does the same."""

@@ -1,5 +1,7 @@
 """Adding up predictions, against a random list of the same length."""
 
+from math import comb
+
 import numpy as np
 import pandas as pd
 
@@ -28,17 +30,19 @@ def tally(predictions: pd.DataFrame, rounds: pd.DataFrame, by: list[str]) -> pd.
 
 def _chance(rounds: list[Row]) -> list[float]:
     """As many picks drawn at random from the sources judged."""
-    from scipy.stats import hypergeom
-
     tested = [each for each in rounds if each.hits + each.misses]
     if not tested or not all(each.complete for each in rounds):
         return [np.nan] * len(_CHANCE)
     chance = np.ones(1)
     for each in tested:
         eligible = each.hits + each.misses
-        chance = np.convolve(
-            chance, hypergeom.pmf(np.arange(eligible + 1), each.judged, each.picked, eligible)
-        )
+        chance = np.convolve(chance, _hypergeometric(max(each.judged, eligible), each.picked, eligible))
     low, high = np.searchsorted(np.cumsum(chance), [0.025, 0.975])
     at_least = float(chance[sum(each.hits for each in tested) :].sum())
     return [float(chance @ np.arange(len(chance))), low, high, min(at_least, 1.0)]
+
+
+def _hypergeometric(judged: int, picked: int, eligible: int) -> list[float]:
+    """The probability of each number of hits. `scipy.stats` takes longer to import than a look-up may."""
+    ways = (comb(picked, hits) * comb(judged - picked, eligible - hits) for hits in range(eligible + 1))
+    return [each / comb(judged, eligible) for each in ways]

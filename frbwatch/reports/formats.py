@@ -1,19 +1,24 @@
 """How numbers, dates and lists are written for a reader. Each function is also a template filter."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
 
 import pandas as pd
+from markupsafe import Markup
+from pydantic_core import to_json
 
 from frbwatch.catalogs.registry import CATALOGS
 from frbwatch.columns import Row
 from frbwatch.methods.backtest import KNOWN
+from frbwatch.names import CONFIRMED, PROBABLE
 from frbwatch.physics import coordinates
 from frbwatch.physics.coordinates import sexagesimal
 from frbwatch.physics.distances import MILKY_WAY_MPC
+from frbwatch.physics.hosts import NEAREST_REDSHIFT
 from frbwatch.results.analyses import method_title
 from frbwatch.results.summary import SourceSummary
-from frbwatch.results.targets import chime_flag
+from frbwatch.results.targets import SCORE_DECIMALS, chime_flag
 from frbwatch.states import AlertState, Answer, MatchedBy, Outcome, Standing
 from frbwatch.times import date_of, moment_of
 
@@ -71,6 +76,38 @@ def alert_note(alert: Row) -> str:
     )
 
 
+def in_a_sentence(summary: SourceSummary) -> str:
+    source = summary.source
+    kind = {CONFIRMED: "A confirmed repeater", PROBABLE: "A probable repeater, not confirmed,"}.get(
+        source.status, "A one-off"
+    )
+    facts = [f"at a DM of {source.dm_pc_cm3:.0f}"] if pd.notna(source.dm_pc_cm3) else []
+    if source.distance_mpc < MILKY_WAY_MPC:
+        facts.append("in the Milky Way")
+    elif source.redshift_host >= NEAREST_REDSHIFT:
+        facts.append(f"in a galaxy at z = {source.redshift_host:.3g}")
+    first, last = day_of(source.first_mjd), day_of(source.last_mjd)
+    if not source.burst_count:
+        seen = "listed with no burst of its own"
+    else:
+        seen = f"with {counted(source.burst_count, 'burst')} in the catalogs"
+        seen += "" if first == MISSING else f", on {first}" if first == last else f", from {first} to {last}"
+    doubt = f"; it is probably a burst of {summary.likely_repeater}" if summary.likely_repeater else ""
+    return f"{' '.join([kind, *facts]).rstrip(',')}, {seen}{doubt}."
+
+
+def why_ranked(summary: SourceSummary) -> str:
+    """What its rate is taken from, as `results.rates` has it."""
+    if summary.source.status == CONFIRMED:
+        return "Its rate rests on the number of days on which it was seen to burst."
+    if forecast := summary.forecast:
+        text = f"Its rate rests on its forecast of {score_text(forecast.score, True)}. {forecast.why}"
+    else:
+        text = "It has no forecast, so its rate is that of an average source at its DM."
+    has_lead = summary.associations or summary.possible_repeats or summary.source.status == PROBABLE
+    return text + " The chance that it has repeated already is weighed in." * bool(has_lead)
+
+
 def activity_facts(summary: SourceSummary) -> dict[str, str]:
     """By label, for a repeater."""
     if not (row := summary.activity):
@@ -112,6 +149,8 @@ def score_text(value: Any, calibrated: bool) -> str:
     """Only a calibrated score is written as a percentage."""
     if pd.isna(value):
         return MISSING
+    # As the targets hold it, or one score could be 3.9% here and 4.0% there.
+    value = round(value, SCORE_DECIMALS)
     return percent(value) if calibrated else f"{value:.2f}"
 
 
@@ -219,12 +258,37 @@ def in_words(items: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def clean_values(rows: Iterable[Any], columns: list[str]) -> Markup:
+    """As JSON for a script element. Each time that is held as an MJD is also given in UTC."""
+    values = [list(each) for each in map(attrgetter(*columns), rows)]
+    for place, name in [each for each in enumerate(columns) if each[1].endswith("mjd")]:
+        columns = [*columns, name.replace("mjd", "utc")]
+        for row in values:
+            row.append(None if pd.isna(row[place]) else instant(row[place]).replace(" ", "T"))
+    data = to_json([columns, *values], inf_nan_mode="null", fallback=_as_json)
+    return Markup(data.decode().replace("<", "\\u003c"))
+
+
+def _as_json(value: Any) -> Any:
+    return None if pd.isna(value) else value.item()
+
+
 FILTERS = {
     function.__name__: function
     for function in (
         *(day, minute, instant, number, decimal, scientific, score_text, percent),
         *(hms, dms, lst_range, counted, in_words, present, chime_flag),
-        *(day_of, minute_of, chance, rate, alert_note, activity_facts),
+        *(
+            day_of,
+            minute_of,
+            chance,
+            rate,
+            alert_note,
+            activity_facts,
+            in_a_sentence,
+            why_ranked,
+            clean_values,
+        ),
         *(redshift_interval, distance_facts, energy_limit, backtest_group),
         *(angle, catalog_title, event_kind, predictors, followed_up, method_title, listed_and_flagged),
     )

@@ -191,6 +191,11 @@ def title_of(items: list[Item]) -> str:
         CANDIDATES: "the candidates changed",
         TROUBLE: "something needs attention",
     }
+    if count[NEWLY_CONFIRMED] and count[NEW_TO_CATALOGS]:
+        # The report's count, which has both kinds.
+        both = count[NEWLY_CONFIRMED] + count[NEW_TO_CATALOGS]
+        phrases[NEWLY_CONFIRMED] = counted(both, "newly confirmed repeater")
+        phrases[NEW_TO_CATALOGS] = f"{count[NEW_TO_CATALOGS]} of them new to these catalogs"
     summary = ", ".join(phrase for section, phrase in phrases.items() if count[section])
     return f"frbwatch: {summary}{' (provisional)' if all(each.provisional for each in items) else ''}"
 

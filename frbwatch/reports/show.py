@@ -20,6 +20,7 @@ from frbwatch.reports.formats import (
     event_kind,
     followed_up,
     hms,
+    in_a_sentence,
     in_words,
     instant,
     posterior,
@@ -94,6 +95,7 @@ def _match(row: Row) -> dict[str, object]:
 def _show(summary: SourceSummary, most_rows: int | None) -> None:
     source = summary.source
     print_heading(f"{source.source}: {source.status}")
+    print_text(in_a_sentence(summary))
     facts = {
         "Evidence": source.evidence,
         "In conflict": " ".join(each.evidence for each in summary.conflicts),

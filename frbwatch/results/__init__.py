@@ -14,7 +14,6 @@ from frbwatch.catalogs.registry import of_role
 from frbwatch.columns import checked, stacked, table_of, typed
 from frbwatch.history.alerts import as_received, detections_of, heard_spans
 from frbwatch.history.replay import History, build_history, rules, shipped_measurements
-from frbwatch.history.scorecard import ROUND, tally
 from frbwatch.methods import associations
 from frbwatch.methods.backtest import Trial
 from frbwatch.methods.registry import METHODS
@@ -27,6 +26,7 @@ from frbwatch.results.candidates import latest_scores
 from frbwatch.results.literature import Literature
 from frbwatch.results.lookup import Lookup
 from frbwatch.results.observations import follow_ups, observations_of
+from frbwatch.results.predictions import VERSION as PREDICTIONS_VERSION
 from frbwatch.results.predictions import Predictions, predictions_of
 from frbwatch.results.stages import CHANGES_COLUMNS, LINK_COLUMNS, Chain, recipe_hash
 from frbwatch.results.timeline import Step, freshness, steps_of
@@ -121,18 +121,16 @@ class Results:
             return vars(predictions_of(self.history, self.steps, self.analyses, self.literature))
 
         _ = self._changes
-        made_from = (self._keys["changes_key"], self.literature.lists)
+        made_from = (self._keys["changes_key"], self.literature.lists, PREDICTIONS_VERSION)
         return Predictions(**self._kept("predictions", made_from, ["outcomes", "rounds"], judge))
 
     @cached_property
     def scorecard(self) -> pd.DataFrame:
-        rounds = self.predictions.rounds
-        return rounds.drop(columns="complete").merge(tally(self.predictions.outcomes, rounds, ROUND))
+        return self.predictions.by_round()
 
     @cached_property
     def scorecard_totals(self) -> pd.DataFrame:
-        """Predictions made in advance and in retrospect are never added together."""
-        return tally(self.predictions.outcomes, self.predictions.rounds, ["predictor", "in_advance"])
+        return self.predictions.totals()
 
     def trial_at(self, cutoff: date) -> Trial:
         history, observed = self.history, self.follow_ups

@@ -37,6 +37,11 @@ class Analysis:
         return self.method in METHODS and METHODS[self.method].calibrated
 
     @property
+    def threshold(self) -> float | None:
+        """Where it follows the data: a forecast's is a multiple of its mean."""
+        return self.details.get("candidate_threshold")
+
+    @property
     def window(self) -> str | None:
         """The time that a forecast's probabilities are for, in words."""
         if "watched_days" not in self.details:

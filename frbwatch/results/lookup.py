@@ -1,12 +1,20 @@
 """Finding today's sources by any of their names."""
 
+import re
+from collections import defaultdict
+from functools import cached_property
+
 from frbwatch.columns import rows_of
 from frbwatch.history.replay import History
-from frbwatch.names import NameResolver, with_telescope
+from frbwatch.names import NICKNAMES, NameResolver, discovery_date, squeezed, with_telescope
+
+_ISO_DAY = re.compile(r"^([0-9]{4})[-/]([0-9]{2})[-/]([0-9]{2})")
+_PLACE = re.compile(r"(?:19|20)?([0-9]{6})\.?J([0-9]{2})[0-9]{0,2}([+-][0-9]{2})[0-9]{0,2}")
 
 
 class Lookup:
     def __init__(self, history: History) -> None:
+        self._history = history
         names = history.names.merge(
             history.sources[["source", "telescope"]], on="source", suffixes=("", "_first")
         )
@@ -14,16 +22,48 @@ class Lookup:
         self._resolver = NameResolver((row.name, row) for row in named)
 
     def find(self, text: str) -> list[str]:
-        """`NAME@TELESCOPE` picks one of two objects with one name."""
+        """`NAME@TELESCOPE` picks one of two objects with one name. The report's search box does the same."""
         name, _, telescope = text.partition("@")
-        found = self._resolver.find(name)
+        name = _ISO_DAY.sub(r"\1\2\3", squeezed(name))
+        if not telescope and not self._resolver.named(name) and (found := self._informally(name)):
+            return found
+        named = self._resolver.find(name)
         if telescope:
             wanted = with_telescope("", telescope.strip(" ,;")).upper()
-            by_name = [row for row in found if with_telescope("", row.telescope).upper() == wanted]
-            found = by_name or [
-                row for row in found if with_telescope("", row.telescope_first).upper() == wanted
+            by_name = [row for row in named if with_telescope("", row.telescope).upper() == wanted]
+            named = by_name or [
+                row for row in named if with_telescope("", row.telescope_first).upper() == wanted
             ]
-        return sorted({row.source for row in found})
+        return sorted({row.source for row in named})
+
+    def _informally(self, name: str) -> list[str]:
+        if place := _PLACE.fullmatch(name):
+            return self.by_place.get("{}J{}{}".format(*place.groups()), [])
+        return [] if discovery_date(name) else self.by_other_name.get(name, [])
+
+    @cached_property
+    def by_other_name(self) -> dict[str, list[str]]:
+        """Nicknames, and the ids of bursts that have no FRB name; squeezed."""
+        detections = self._history.detections.dropna(subset="detection")
+        unnamed = detections[~detections["detection"].str.startswith("FRB")]
+        found = defaultdict(set)
+        for name, source in zip(unnamed["detection"].tolist(), unnamed["source"].tolist(), strict=True):
+            found[squeezed(name)].add(source)
+        for name, nicknames in NICKNAMES.items():
+            found |= {squeezed(each): {x.source for x in self._resolver.named(name)} for each in nicknames}
+        return {name: sorted(sources) for name, sources in sorted(found.items()) if sources}
+
+    @cached_property
+    def by_place(self) -> dict[str, list[str]]:
+        """Before the TNS named them, sources went by date, hour of RA and declination: `190907J08+46`."""
+        found = defaultdict(list)
+        for row in rows_of(self._history.sources[["source", "ra_deg", "dec_deg"]].dropna()):
+            if day := discovery_date(row.source):
+                sign = "-" if row.dec_deg < 0 else "+"
+                found[f"{day:%y%m%d}J{int(row.ra_deg / 15):02}{sign}{int(abs(row.dec_deg)):02}"].append(
+                    row.source
+                )
+        return dict(found)
 
     def unambiguous(self, source: str) -> str:
         """A text that finds this source alone."""

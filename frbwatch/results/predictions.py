@@ -1,17 +1,18 @@
 """Who predicted each confirmation: every method and every list against every release that confirms."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 
-from frbwatch.columns import Row, rows_of, table_of
+from frbwatch.columns import Row, rows_of, table_of, typed
 from frbwatch.history.replay import History
-from frbwatch.history.scorecard import ROUND
-from frbwatch.names import CONFIRMED
+from frbwatch.history.scorecard import ROUND, tally
+from frbwatch.names import CONFIRMED, ONE_OFF, PROBABLE
 from frbwatch.results.analyses import Analyses, Analysis
 from frbwatch.results.literature import CandidateList, Literature
 from frbwatch.results.timeline import Step
@@ -19,7 +20,12 @@ from frbwatch.states import Answer, EventKind, Outcome, Standing
 
 UNSEEN = "not in its sample"
 UNDATED = "listed, at an unknown date"
-_COLUMNS = [*ROUND, "source", "burst", "outcome", "kind", "candidate", "score", "borderline", "reason"]
+VERSION = 2
+_COLUMNS = [
+    *(*ROUND, "source", "burst", "outcome", "kind", "candidate", "score", "borderline", "reason"),
+    "previous_status",
+]
+_SIZES = ["picked", "judged", "picked_probable", "judged_probable", "complete"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,48 @@ class Predictions:
     def of(self, event: Row) -> list[Row]:
         """The outcomes for one row of the status events."""
         return self._by_event.get(_event_key(event), [])
+
+    def by_round(self) -> pd.DataFrame:
+        table = self.rounds.drop(columns="complete").merge(tally(self.outcomes, self.rounds, ROUND))
+        counts, keys = self.among(PROBABLE)._counts, [(x.predictor, x.release_id) for x in rows_of(table)]
+        table = table.assign(
+            hits_probable=[counts[*key, Outcome.PREDICTED] for key in keys],
+            misses_probable=[counts[*key, Outcome.MISSED] for key in keys],
+        )
+        return typed(table[sorted(table.columns, key=lambda name: name.endswith("_probable"))])
+
+    def totals(self) -> pd.DataFrame:
+        """Predictions made in advance and in retrospect are never added together.
+
+        `picked` and `judged` are means over the hits and misses, which each tested the list as it then stood.
+        """
+        rounds, counts = defaultdict(list), self._counts
+        for row in rows_of(self.rounds):
+            tests = sum(counts[row.predictor, row.release_id, x] for x in (Outcome.PREDICTED, Outcome.MISSED))
+            rounds[row.predictor, row.in_advance].append((row.picked, row.judged, tests))
+
+        def mean_size(row: Row, place: int) -> int:
+            own = np.array(rounds[row.predictor, row.in_advance])
+            return round(np.average(own[:, place], weights=own[:, 2] if own[:, 2].any() else None))
+
+        table = tally(self.outcomes, self.rounds, ["predictor", "in_advance"])
+        rows = rows_of(table)
+        return table.assign(picked=[mean_size(x, 0) for x in rows], judged=[mean_size(x, 1) for x in rows])
+
+    @cached_property
+    def _counts(self) -> Counter[tuple[str, ...]]:
+        return Counter((row.predictor, row.release_id, row.outcome) for row in rows_of(self.outcomes))
+
+    def among(self, status: str) -> "Predictions":
+        """As if every predictor had judged only the one-offs, or only the probable sources."""
+        sizes = {
+            name: self.rounds[f"{name}_probable"]
+            if status == PROBABLE
+            else self.rounds[name] - self.rounds[f"{name}_probable"]
+            for name in ("picked", "judged")
+        }
+        outcomes = self.outcomes[self.outcomes["previous_status"] == status]
+        return Predictions(outcomes, self.rounds.assign(**sizes))
 
     @cached_property
     def _by_event(self) -> dict[tuple[str, ...], list[Row]]:
@@ -54,8 +102,17 @@ class _Occasion:
     """The source of each unconfirmed burst of the surveys, by the burst's present name."""
     open_elsewhere: set[str]
     """The unconfirmed sources that no survey held."""
+    probable: set[str]
     confirmations: list[tuple[Row, set[str]]]
     """Each event, and the open sources that it settled."""
+
+    def status_of(self, event: Row, held_as: set[str]) -> str | None:
+        """Of sources that turn out to be one, the highest."""
+        return PROBABLE if held_as & self.probable else ONE_OFF if held_as else event.previous_status
+
+    def sizes(self, picked: set[str], judged: set[str]) -> list[int]:
+        blind = [picked - self.pointed_at, judged - self.pointed_at]
+        return [*map(len, blind), *(len(each & self.probable) for each in blind)]
 
     @property
     def pointed_at(self) -> set[str]:
@@ -83,7 +140,7 @@ def predictions_of(
     rounds += [_list_round(each, occasion, literature) for each in literature.lists for occasion in occasions]
     return Predictions(
         table_of((row for rows, _ in rounds for row in rows), _COLUMNS),
-        table_of((size for _, size in rounds if size), [*ROUND, "picked", "judged", "complete"]),
+        table_of((size for _, size in rounds if size), [*ROUND, *_SIZES]),
     )
 
 
@@ -121,7 +178,12 @@ def _occasions(history: History, steps: list[Step]) -> Iterator[_Occasion]:
             for event in rows_of(own)
         ]
         open_bursts = dict(zip(unconfirmed["burst"], unconfirmed["source"], strict=True))
-        yield _Occasion(step, before, open_bursts, elsewhere, confirmations)
+        told = events[(events["step"] < step.step) & (events["kind"] == EventKind.PROBABLE)]
+        probable = {
+            *earlier.loc[earlier["status"] == PROBABLE, "source"],
+            *elsewhere & {*told["source"], *own.loc[own["previous_status"] == PROBABLE, "source"]},
+        }
+        yield _Occasion(step, before, open_bursts, elsewhere, probable, confirmations)
 
 
 _Round = tuple[list[tuple[object, ...]], tuple[object, ...] | None]
@@ -153,12 +215,12 @@ def _method_round(analysis: Analysis, occasion: _Occasion, present: pd.Series) -
                 else UNSEEN
             )
             outcome, said = Outcome.NOT_ELIGIBLE, (False, None, False, reason)
-        rows.append((*key, event.source, event.burst, _apart_if_pointed(outcome, event), event.kind, *said))
-    scores = scores[~scores["source"].isin(occasion.pointed_at)]
+        outcome, status = _apart_if_pointed(outcome, event), occasion.status_of(event, held_as)
+        rows.append((*key, event.source, event.burst, outcome, event.kind, *said, status))
     picked, judged = (
-        scores.loc[kept, "source"].nunique() for kept in (scores["candidate"], scores["score"].notna())
+        set(scores.loc[kept, "source"].tolist()) for kept in (scores["candidate"], scores["score"].notna())
     )
-    return rows, None if analysis.skipped else (*key, picked, judged, True)
+    return rows, None if analysis.skipped else (*key, *occasion.sizes(picked, judged), True)
 
 
 def _is_in_advance(study: CandidateList, occasion: _Occasion) -> bool:
@@ -199,7 +261,7 @@ def _list_round(study: CandidateList, occasion: _Occasion, literature: Literatur
         else:
             outcome, reason = Outcome.NOT_ELIGIBLE, Answer.UNKNOWN
         outcome = _apart_if_pointed(outcome, event)
-        rows.append((*key, event.source, event.burst, outcome, event.kind, is_listed, None, False, reason))
-    picked, covered = picked - occasion.pointed_at, covered - occasion.pointed_at
+        said = is_listed, None, False, reason, occasion.status_of(event, held_as)
+        rows.append((*key, event.source, event.burst, outcome, event.kind, *said))
     judged = picked | covered if study.absence_tells else picked
-    return rows, (*key, len(picked), len(judged), study.absence_tells) if study.published else None
+    return rows, (*key, *occasion.sizes(picked, judged), study.absence_tells) if study.published else None

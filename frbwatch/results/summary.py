@@ -32,6 +32,7 @@ class SourceSummary:
     placed_by_one_burst: bool
     """In a survey, whose errors are then those of one lobe of the beam."""
     bursts: list[Row]
+    """The latest first."""
     also_seen_by: dict[str, list[str]]
     """By burst, the other telescopes that saw it."""
     values: list[Row]
@@ -40,6 +41,8 @@ class SourceSummary:
     """Each with its rows of the predictions."""
     scores: list[tuple[Step, Analysis, Row]]
     """The latest first: each method's last few, its first, and those that changed its verdict."""
+    forecast: Row | None
+    """Its score by the latest calibrated analysis."""
     left_out: dict[str, list[str]]
     """The methods whose latest analysis gives it no score, by their reason."""
     literature: dict[Answer, list[CandidateList]]
@@ -94,7 +97,8 @@ def summaries(results: Results, names: Collection[str]) -> Iterator[SourceSummar
     scores = by_source(_telling_scores(analyses), "source_today")
     analysed = {each.analysis_id: (step, each) for each, step in analyses.first_steps.items()}
     latest = by_source(results.scores)
-    bursts = by_source(history.bursts.sort_values(["mjd", "burst"]))
+    calibrated = [method for method, each in analyses.latest.items() if each.calibrated]
+    bursts = by_source(history.bursts.sort_values(["mjd", "burst"], ascending=[False, True]))
     views = history.detections[["source", "burst", "telescope"]].dropna().drop_duplicates()
     elsewhere = by_source(
         views[views["telescope"] != views["burst"].map(history.bursts.set_index("burst")["telescope"])]
@@ -132,6 +136,7 @@ def summaries(results: Results, names: Collection[str]) -> Iterator[SourceSummar
             values=values[name],
             events=[(results.steps[row.step], row, results.predictions.of(row)) for row in events[name]],
             scores=[(*analysed[row.analysis_id], row) for row in scores[name]],
+            forecast=next((x for x in latest[name] if x.method in calibrated and pd.notna(x.score)), None),
             left_out=left_out,
             literature={
                 each: lists for each in Answer if (lists := results.literature.answering(name, each))

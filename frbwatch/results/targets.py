@@ -25,11 +25,12 @@ SCORE_COLUMNS = {
     method.name: f"{method.settings_key}_{'probability' if method.calibrated else 'score'}"
     for method in RANKED_BY
 }
+SCORE_DECIMALS = 4
 _DECIMALS = {
     "covered_share": 3,
     **dict.fromkeys(["ra_deg", "dec_deg", "ra_err_deg", "dec_err_deg"], 7),
     "error_arcmin": 4,
-    **dict.fromkeys(SCORE_COLUMNS.values(), 4),
+    **dict.fromkeys(SCORE_COLUMNS.values(), SCORE_DECIMALS),
     **dict.fromkeys(["dm_pc_cm3", "hours_up", "lst_rise_h", "lst_set_h"], 2),
 }
 COLUMNS = [

@@ -1,24 +1,29 @@
 """The demo's site in Chromium, from file://. Any console error or outside request fails the test."""
 
-import csv
 import json
 import math
+import re
 import shutil
 from urllib.parse import urlsplit
 
+import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from frbwatch.api import Watch
+from frbwatch.physics.coordinates import separation_deg
 from frbwatch.reports.site.render import render_site
 from frbwatch.settings.sites import BUILT_IN
+from frbwatch.warehouse.store import Warehouse
+from tests.reports.pages import FIRST, SECOND, Site
+from tests.reports.story import Story, chime_file
 from tests.support import frbwatch, results_of
 
 pytestmark = pytest.mark.slow
 
 DESK = {"width": 1280, "height": 720}
-PHONE = {"width": 375, "height": 700}
+PHONE = {"width": 390, "height": 844}
 
 
 @pytest.fixture(scope="module")
@@ -71,8 +76,20 @@ def one_page_of_each_kind(site):
 
 
 def column(page, heading):
-    place = [text.strip() for text in page.locator("thead th").all_inner_texts()].index(heading)
+    place = [text.split("\n")[0].strip() for text in page.locator("thead th").all_inner_texts()].index(
+        heading
+    )
     return page.locator(f"tbody tr > :nth-child({place + 1})").all_inner_texts()
+
+
+def filter_by(page, heading, text):
+    page.get_by_label(f"Filter by {heading}", exact=True).fill(text)
+
+
+def downloaded(page, button="Download CSV"):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).click()
+    return download.value.suggested_filename, pd.read_csv(download.value.path())
 
 
 def search(page, text):
@@ -134,6 +151,7 @@ SPELLINGS = [
     *("FRB121102", "20201124", "FRB 190425", "010724"),
     *("20210126A", "FRB20210126A@FAST", "210126a@chime", "20210126A @ fast", "210126@FAST", "20210126A@"),
     *("FRB20180916B,", "180916.J0158+65 ;", "FRB20210126A@FAST,", "FRB20220207C", "FRB20220207C@DSA-110"),
+    *("R1", "r3,", "Lorimer burst", "BV-1", "bv-8475", "2018-09-16", "2018/09/16B", "190907.J0809+46"),
     # These name nothing, though their date, or their name without the telescope, does.
     *("FRB20180916J", "FRB20180916JA", "180916.J1", "FRB20180916B@nowhere", "FRB20210126A@FAST@FAST"),
 ]
@@ -177,10 +195,7 @@ def test_sorting_filtering_and_downloading_reach_every_row(visit, demo_home):
     for extreme in (min, max):
         page.get_by_role("button", name="DM").click()
         assert float(column(page, "DM")[0]) == pytest.approx(extreme(expected["dm_pc_cm3"]), abs=0.06)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download CSV").click()
-    with download.value.path().open(encoding="utf-8-sig") as file:
-        assert {row["Source"] for row in csv.DictReader(file)} == set(expected["source"])
+    assert set(downloaded(page)[1]["source"]) == set(expected["source"])
 
     last = expected["source"].iloc[-1]
     page.get_by_role("searchbox", name="Filter").fill(last.replace("FRB", "frb "))
@@ -188,6 +203,127 @@ def test_sorting_filtering_and_downloading_reach_every_row(visit, demo_home):
     page.get_by_role("searchbox", name="Filter").fill("")
     page.get_by_role("button", name="Show all").click()
     assert len(column(page, "Source")) == len(expected)
+
+
+def test_each_kind_of_filter_keeps_the_rows_that_pandas_keeps(visit, demo_home):
+    rows = Watch(demo_home).table("sources")
+    last = pd.to_datetime(rows["last_mjd"] - 40587, unit="D").dt.strftime("%Y-%m")
+    dm, page = rows["dm_pc_cm3"].round(1), visit("sources.html")
+    for heading, text, kept in (
+        ("Bursts", ">= 4", rows["burst_count"] >= 4),
+        ("Bursts", "2|3", rows["burst_count"].isin([2, 3])),
+        ("DM", "300..500", dm.between(300, 500)),
+        ("DM", f"{dm[0] // 1:.0f}", dm // 1 == dm[0] // 1),
+        ("Dec", "< −0.5", rows["dec_deg"].round(2) < -0.5),
+        ("Status", "!one-off", rows["status"] != "one-off"),
+        ("Last burst", "1991-03..1992", last.between("1991-03", "1992-12")),
+        ("Last burst", "> 1994", last > "1994-12"),
+        ("Also called", "*", rows["aliases"] != ""),
+    ):
+        filter_by(page, heading, text)
+        assert 0 < kept.sum() < len(rows), text
+        expect(page.get_by_role("status")).to_have_text(f"{kept.sum()} of {len(rows)} rows: {heading} {text}")
+        page.get_by_role("button", name="Clear filters").click()
+
+
+def test_a_filter_that_cannot_be_read_says_so_and_keeps_nothing(visit):
+    page = visit("sources.html")
+    for text in ("> many", "1,5", "3..x"):
+        filter_by(page, "DM", text)
+        expect(page.get_by_role("status")).to_contain_text("DM takes a number")
+        assert column(page, "DM") == []
+
+
+def test_a_cone_in_degrees_or_in_hours_keeps_what_lies_in_it(visit, demo_home):
+    rows, page = Watch(demo_home).table("sources"), visit("sources.html")
+    inside = rows.loc[separation_deg(rows["ra_deg"], rows["dec_deg"], [7.5], [60.5]) <= 20, "source"].tolist()
+    assert inside
+    for typed in (("7.5", "60.5", "20"), ("00:30:00", "+60 30", "1200′"), ("0h30m", "60°30′", "20 deg")):
+        for part, text in zip(("RA", "Dec", "radius"), typed, strict=True):
+            page.get_by_label(f"Cone: {part}", exact=True).fill(text)
+        assert column(page, "Source") == inside
+
+
+def test_a_column_filter_does_not_match_the_column_beside_it(visit, tmp_path):
+    many = [(f"FRB201901{day:02}X",) for day in range(1, 15)]
+    story = Story(Warehouse(tmp_path).holdings()).release(chime_file("chime-cat1", many), FIRST)
+    story = story.study("Mine", SECOND, many[3][0]).kept().analysis(FIRST, {name: 0.9 for (name,) in many})
+    page = visit(Site(story, tmp_path / "site").folder / "candidates.html")
+    filter_by(page, "Listed by", "Mine")
+    expect(page.get_by_role("region", name="Candidates").locator("tbody th")).to_have_text([many[3][0]])
+
+
+def test_a_download_holds_what_is_shown_or_picked_unrounded_and_with_errors(visit, demo_home):
+    expected = Watch(demo_home).table("sources").set_index("source")
+    page = visit("sources.html")
+    filter_by(page, "Bursts", ">= 2")
+    page.get_by_role("button", name="DM").click()
+    shown = column(page, "Source")
+    name, rows = downloaded(page)
+    assert re.fullmatch(r"frbwatch-simulated-sources-filtered-\d{4}-\d\d-\d\d\.csv", name)
+    assert rows["source"].tolist() == shown
+    exact = ["ra_deg", "ra_err_deg", "dm_pc_cm3", "last_mjd"]
+    pd.testing.assert_frame_equal(rows.set_index("source")[exact], expected.loc[shown, exact], rtol=1e-14)
+
+    for source in (shown[2], shown[0]):
+        page.get_by_label(f"Pick {source}").check()
+    filter_by(page, "Bursts", "1")
+    name, rows = downloaded(page, "Download 2 picked")
+    assert ("picked" in name, rows["source"].tolist()) == (True, [shown[0], shown[2]])
+
+
+def test_back_and_a_shared_link_bring_the_same_rows(visit):
+    page = visit("targets/gbt.html")
+    everything = column(page, "Source")
+    page.get_by_label("Filter by DM").press_sequentially("300..900")
+    filtered = column(page, "Source")
+    page.get_by_role("button", name="Dec", exact=False).click()
+    page.get_by_label(f"Pick {column(page, 'Source')[1]}").check()
+    shown, link = column(page, "Source"), page.url
+    assert everything != filtered != shown
+
+    page.locator("tbody a").first.click()
+    expect(page.locator("h1")).to_have_text(shown[0])
+    page.go_back()
+    other = visit("index.html")
+    other.goto(link)
+    for each in (page, other):
+        expect(each.get_by_label("Filter by DM")).to_have_value("300..900")
+        expect(each.get_by_label(f"Pick {shown[1]}")).to_be_checked()
+        assert column(each, "Source") == shown
+        assert downloaded(each)[1]["source"].tolist()[:100] == shown
+
+    for before in (shown, filtered, everything):
+        page.go_back()
+        expect(page.locator("tbody th")).to_have_text(before)
+    expect(page.get_by_label("Filter by DM")).to_have_value("")
+
+
+def test_headings_and_names_stay_in_view_and_a_wide_table_says_so(visit):
+    page = visit("targets/gbt.html", viewport=DESK)
+    expect(page.get_by_text("More columns")).to_be_hidden()
+    page.set_viewport_size(PHONE)
+    expect(page.get_by_text("More columns")).to_be_visible()
+    region = page.get_by_role("region", name="Targets for")
+    region.evaluate("each => { each.scrollIntoView(); each.scrollTo(5000, 50_000); }")
+    expect(page.get_by_role("button", name="Listed by")).to_be_in_viewport()
+    expect(page.locator("tbody a").last).to_be_in_viewport()
+
+
+def test_a_sources_rank_leads_to_its_row(visit, demo_home):
+    third = Watch(demo_home).targets("gbt")["source"][2]
+    page = visit(f"sources/{third}.html")
+    row = page.locator("#ranks tr", has=page.get_by_role("link", name="GBT", exact=True))
+    expect(row.locator("td").first).to_have_text("3")
+    row.get_by_role("link").click()
+    assert (column(page, "Source"), column(page, "Rank")) == ([third], ["3"])
+
+
+@pytest.mark.parametrize("viewport", [DESK, PHONE], ids=["laptop", "phone"])
+def test_the_first_screen_answers_without_scrolling(visit, viewport):
+    page = visit("index.html", viewport=viewport, java_script_enabled=False)
+    for answer in ("health", "repeated", "lately", "reach"):
+        expect(page.locator(f"#{answer}")).to_be_in_viewport(ratio=1)
 
 
 @pytest.mark.parametrize("place", [0, 1], ids=["sky", "umap"])
@@ -216,7 +352,7 @@ def test_the_targets_fit_a_printed_page(visit):
 
 def test_the_first_page_reads_without_javascript(visit):
     page = visit("index.html", java_script_enabled=False)
-    expect(page.locator("#newly-confirmed article").first).to_be_in_viewport()
+    expect(page.locator("#newly-confirmed article").first).to_be_visible()
     expect(page.locator("#targets tbody tr")).to_have_count(len(BUILT_IN))
 
 
@@ -226,3 +362,4 @@ def test_an_old_report_looks_dead_by_the_readers_clock(visit):
     page.clock.set_fixed_time(page.evaluate("Date.now()") / 1000 + 5.5 * 86_400)
     page.reload()
     expect(page.locator("#stale")).to_contain_text("5 days ago")
+    expect(page.locator("#health")).not_to_contain_text("Nothing is broken")

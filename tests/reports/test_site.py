@@ -3,139 +3,51 @@
 import re
 from dataclasses import replace
 from datetime import date, datetime
-from html.parser import HTMLParser
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 import pytest
 
 from frbwatch.methods.registry import METHODS
-from frbwatch.names import discovery_date
 from frbwatch.reports.site.render import render_site
 from frbwatch.simulation.releases import simulated_releases, simulated_story
 from frbwatch.times import now
 from frbwatch.warehouse.store import Warehouse
-from tests.reports.story import Story, blinkverse_file, chime_file
-
-HIDDEN, MISSED, PROMOTED = "FRB20190301X", "FRB20190302X", "FRB20190101X"
-STRANGER, MAYBE, LATE = "FRB20220101X", "FRB20190401X", "FRB20190501X"
-KNOWN, JOINER, FORMER, RENAMED = "FRB20181001X", "FRB20190202X", "FRB20181102X", "FRB20181101X"
-FIRST, SECOND, THIRD = date(2021, 8, 6), date(2023, 1, 20), date(2024, 1, 1)
-FOURTH, FIFTH = date(2024, 6, 1), date(2024, 9, 1)
-ONE_OFFS = [(name,) for name in (HIDDEN, MISSED, PROMOTED, MAYBE, LATE, JOINER)]
-REPEATS_OF_KNOWN = [(KNOWN, KNOWN), ("FRB20181005X", KNOWN)]
-CATALOG_1 = [*ONE_OFFS, *REPEATS_OF_KNOWN, *((name, FORMER, None, RENAMED) for name in (RENAMED, FORMER))]
-CATALOG_2 = [
-    *((name, name) for name in (HIDDEN, MISSED, PROMOTED, STRANGER, RENAMED)),
-    *(("FRB20220405X", HIDDEN), ("FRB20220406X", MISSED), ("FRB20200407X", PROMOTED)),
-    *(("FRB20220408X", STRANGER), (FORMER, RENAMED), *REPEATS_OF_KNOWN, (JOINER, KNOWN, None, JOINER)),
-    *((MAYBE, MAYBE, 0.8), ("FRB20220409X", MAYBE, 0.8), (LATE,)),
-]
-BEFORE = {HIDDEN: 0.91, MISSED: 0.12, PROMOTED: None, LATE: 0.33, MAYBE: 0.77, JOINER: 0.7}
-AFTER = {LATE: 0.88, MAYBE: 0.22}
-VOID_TAGS = {"meta", "link", "img", "input"}
-OUTSIDE = ("https://arxiv.org/", "https://www.wis-tns.org/")
-
-
-class Page(HTMLParser):
-    """The text under each `id` and `data-source`, and every address."""
-
-    def __init__(self, path):
-        super().__init__()
-        self.open, self.parts, self.links, self.loads, self.tags = [], {}, [], [], []
-        self.feed(path.read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        attributes = dict(attributes)
-        self.tags.append(tag)
-        if address := attributes.get("href") or attributes.get("src"):
-            (self.links if tag == "a" else self.loads).append(address)
-        if tag not in VOID_TAGS:
-            self.open.append(attributes.get("id") or attributes.get("data-source") or tag)
-
-    def handle_endtag(self, tag):
-        self.open.pop()
-
-    def handle_data(self, data):
-        for key in set(self.open):
-            self.parts.setdefault(key, []).append(data)
-
-    def __getitem__(self, key):
-        return " ".join("".join(self.parts[key]).split())
-
-
-class Site:
-    def __init__(self, story, folder):
-        self.story, self.folder = story, folder
-        render_site(story.holdings, folder)
-        self.index = Page(folder / "index.html")
-
-    def page(self, kind, day):
-        return Page(self.folder / kind / f"{self.story.release_id(day)}.html")
-
-
-@pytest.fixture(scope="module")
-def empty(tmp_path_factory):
-    return Story(Warehouse(tmp_path_factory.mktemp("empty")).holdings())
-
-
-@pytest.fixture(scope="module")
-def before_catalog_2(empty):
-    probable = [(name, PROMOTED, 0.8) for name in (PROMOTED, "FRB20200407X")]
-    return (
-        empty.release(chime_file("chime-cat1", CATALOG_1), FIRST)
-        .release(chime_file("chime-2023", probable), SECOND)
-        .study("Early 2022", date(2022, 6, 1), HIDDEN, LATE)
-        .study("Late 2024", date(2024, 3, 1), MISSED)
-    )
-
-
-@pytest.fixture(scope="module")
-def unanalysed(before_catalog_2):
-    """A baseline, a probable source, and then a release with every kind of event but a retraction."""
-    return before_catalog_2.release(chime_file("chime-cat2", CATALOG_2), THIRD).kept()
-
-
-@pytest.fixture(scope="module")
-def story(unanalysed):
-    return unanalysed.analysis(FIRST, BEFORE).analysis(SECOND, BEFORE).analysis(THIRD, AFTER).kept()
-
-
-@pytest.fixture(scope="module")
-def site(story, tmp_path_factory):
-    return Site(story, tmp_path_factory.mktemp("site"))
-
-
-@pytest.fixture(scope="module")
-def quiet_site(story, tmp_path_factory):
-    """After two releases that change neither a status nor the methods' sample."""
-    story = story.release(one_offs_elsewhere(1), FOURTH).release(one_offs_elsewhere(2), FIFTH)
-    return Site(story, tmp_path_factory.mktemp("quiet"))
-
-
-@pytest.fixture
-def site_of(tmp_path):
-    return lambda story: Site(story, tmp_path)
-
-
-def one_offs_elsewhere(count, telescope="ASKAP", **options):
-    names = [f"FRB202310{day:02}X" for day in range(1, count + 1)]
-    return blinkverse_file(*((name, telescope, discovery_date(name), False) for name in names), **options)
+from tests.reports.pages import (
+    AFTER,
+    BEFORE,
+    CATALOG_1,
+    CATALOG_2,
+    FIFTH,
+    FIRST,
+    FORMER,
+    FOURTH,
+    HIDDEN,
+    JOINER,
+    KNOWN,
+    LATE,
+    MAYBE,
+    MISSED,
+    OUTSIDE,
+    PROMOTED,
+    RENAMED,
+    SECOND,
+    STRANGER,
+    THIRD,
+    Page,
+    names_in,
+    one_offs_elsewhere,
+)
+from tests.reports.story import blinkverse_file, chime_file
 
 
 def add_method(monkeypatch, name):
     monkeypatch.setitem(METHODS, name, replace(METHODS["self-training"], name=name, title=name))
 
 
-def names_in(text):
-    return list(dict.fromkeys(re.findall(r"FRB[0-9]{8}[A-Z]", text)))
-
-
 def test_headline_says_what_changed_between_which_releases(site):
-    assert site.index["headline"] == (
-        "CHIME/FRB Catalog 2 (2024-01-01) confirms 4 repeaters since CHIME/FRB 2023 repeaters (2023-01-20): "
-        "2 former one-offs, 1 formerly probable and 1 new to these catalogs."
-    )
+    assert site.index["headline"] == "CHIME/FRB Catalog 2 (2024-01-01) confirms 4 repeaters."
+    assert "compared with CHIME/FRB 2023 repeaters (2023-01-20)" in site.page("releases", THIRD)["main"]
 
 
 def test_only_confirmations_are_newly_confirmed_and_former_one_offs_lead(site):
@@ -200,7 +112,7 @@ def test_list_of_unknown_date_has_not_predicted(story, site_of):
 
 def test_quiet_night_keeps_the_last_confirmations_under_their_own_date(quiet_site):
     page = quiet_site.index
-    assert "(2024-09-01) confirms no new repeater since" in page["headline"]
+    assert "(2024-09-01) confirms no new repeater." in page["headline"]
     assert page["newly-confirmed"].startswith("Last confirmed, on 2024-01-01")
     assert names_in(page["newly-confirmed"]) == [HIDDEN, MISSED, PROMOTED, STRANGER]
     assert "unchanged since CHIME/FRB Catalog 2" in page["candidate-diff"]
@@ -215,7 +127,7 @@ def test_new_confirmation_moves_earlier_ones_below(story, site_of):
 
 def test_releases_of_one_day_are_one_piece_of_news(story, site_of):
     page = site_of(story.release(one_offs_elsewhere(1), THIRD)).index
-    assert "Catalog 2 and Blinkverse bursts (2024-01-01) confirm 4 repeaters" in page["headline"]
+    assert page["headline"] == "CHIME/FRB Catalog 2 (2024-01-01) confirms 4 repeaters."
     assert page["newly-confirmed"].startswith("Newly confirmed")
 
 
@@ -257,13 +169,12 @@ def test_candidate_that_joined_a_known_repeater_is_not_counted_as_confirmed(site
 
 
 def test_candidate_table_tells_not_listed_from_unknown(site):
-    table = site.index["candidates"]
-    assert names_in(table) == [LATE]
-    assert re.search(
-        r"Listed by Early 2022\. Not listed by Late 2024, Self-training 2025\. "
-        r"Unknown: Chen 2022, [^.]*Baseband 2025\.",
-        table,
-    )
+    (row,) = site.index.values["candidates"]
+    assert names_in(site.index["candidates"]) == [row["source"]] == [LATE]
+    assert (row["literature"], row["not_listed_by"]) == ("Early 2022", "Late 2024; Self-training 2025")
+    assert "Early 2022Late 2024, Self-training 2025 A published" in site.index["candidates"]
+    unknown = r"Unknown \(list or sample held in part\)Chen 2022, [^.]*Baseband 2025"
+    assert re.search(unknown, Page(site.folder / f"sources/{LATE}.html")["predicted"])
 
 
 def test_candidate_that_is_a_probable_repeater_says_so(unanalysed, site_of):
@@ -398,8 +309,10 @@ def test_real_report_flags_what_catalog_2_confirms(real_home, tmp_path):
     flagged = re.findall(r'data-source="([^"]+)"', index.read_text(encoding="utf-8"))
     assert len(flagged) == 33
     assert flagged[:5] == ["FRB20181018B", "FRB20190208C", "FRB20190224D", "FRB20190320E", "FRB20220207A"]
-    assert "Formerly one-offs 5" in Page(index)["newly-confirmed"]
+    assert "Former one-offs 5" in Page(index)["newly-confirmed"]
     # DSA-110's name for the burst of the fifth.
     assert set(names_in(Page(index)["newly-confirmed"])) == {*flagged, "FRB20220207C"}
     assert "FRB20190116A" not in flagged
-    assert "\N{DOUBLE PRIME} from CHIME/FRB Catalog 1" in Page(tmp_path / "sources/FRB20180916B.html")["main"]
+    assert (
+        "\N{DOUBLE PRIME} (29.5031°, +65.7168°) from" in Page(tmp_path / "sources/FRB20180916B.html")["main"]
+    )

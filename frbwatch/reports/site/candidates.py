@@ -1,15 +1,20 @@
 """The candidate table: one row per source that any method flags, with every method's score."""
 
 from dataclasses import dataclass
+from types import SimpleNamespace
 
+from frbwatch.catalogs.catalog import POSITION
 from frbwatch.columns import Row, rows_of
-from frbwatch.names import PROBABLE
+from frbwatch.names import ONE_OFF, PROBABLE
 from frbwatch.reports.formats import present
 from frbwatch.results import Results
 from frbwatch.results.analyses import Analysis
 from frbwatch.results.literature import CandidateList
 from frbwatch.results.timeline import Step
 from frbwatch.states import Answer
+
+_PLACE = [*POSITION, "dm_pc_cm3"]
+_SCORE = {"score": "score", "error": "score_error", "candidate": "candidate", "borderline": "borderline"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,8 @@ class Candidate:
     likely_repeater: str | None
     ra_deg: float | None
     dec_deg: float | None
+    ra_err_deg: float | None
+    dec_err_deg: float | None
     dm_pc_cm3: float | None
     scores: list[Score]
     """In the order of the table's analyses."""
@@ -55,6 +62,28 @@ class CandidateTable:
     @property
     def unanimous_count(self) -> int:
         return sum(row.votes == len(self.analyses) for row in self.rows)
+
+    def flat(self, rows: list[Candidate]) -> list[SimpleNamespace]:
+        """With one value in each attribute, for a download."""
+        return list(map(self._flat, rows))
+
+    def _flat(self, row: Candidate) -> SimpleNamespace:
+        scores = {
+            f"{analysis.method.replace('-', '_')}_{name}": None
+            if score.score is None
+            else getattr(score, field)
+            for analysis, score in zip(self.analyses, row.scores, strict=True)
+            for field, name in _SCORE.items()
+        }
+        lists = {"literature": row.listed, "not_listed_by": row.not_listed, "literature_unknown": row.unknown}
+        return SimpleNamespace(
+            source=row.source,
+            status=PROBABLE if row.probable else ONE_OFF,
+            likely_repeater=row.likely_repeater,
+            **scores,
+            **{name: getattr(row, name) for name in _PLACE},
+            **{name: "; ".join(each.name for each in studies) for name, studies in lists.items()},
+        )
 
 
 class CandidateTables:
@@ -94,7 +123,7 @@ class CandidateTables:
             self._row(name, row.source_today, row.burst in probable, [x.get(name, Score()) for x in scores])
             for name, row in flagged.items()
         ]
-        return sorted(rows, key=lambda row: (-row.votes, -sum(s.score or 0 for s in row.scores), row.source))
+        return sorted(rows, key=_rank)
 
     def _row(self, name: str, today: str, probable: bool, scores: list[Score]) -> Candidate:
         source = self._sources.get(today)
@@ -102,14 +131,17 @@ class CandidateTables:
             source=name,
             probable=probable,
             likely_repeater=self._likely_repeaters.get(today),
-            ra_deg=present(source.ra_deg) if source else None,
-            dec_deg=present(source.dec_deg) if source else None,
-            dm_pc_cm3=present(source.dm_pc_cm3) if source else None,
+            **{name: source and present(getattr(source, name)) for name in _PLACE},
             scores=scores,
             listed=self._literature.answering(today, Answer.LISTED),
             not_listed=self._literature.answering(today, Answer.NOT_LISTED),
             unknown=self._literature.answering(today, Answer.UNKNOWN),
         )
+
+
+def _rank(row: Candidate) -> tuple[object, ...]:
+    """A known repeater's bursts look most like a repeater's, and are no discovery."""
+    return bool(row.likely_repeater), -row.votes, -sum(each.score or 0 for each in row.scores), row.source
 
 
 def _score(row: Row) -> Score:

@@ -24,6 +24,11 @@ class Diff:
     dropped: list[Row]
     within_error: int
     """Verdicts that changed by no more than chance could explain."""
+    threshold_before: float | None
+
+    @property
+    def changes(self) -> list[Row]:
+        return [*self.confirmed, *self.joined, *self.added, *self.dropped]
 
     @property
     def path(self) -> str:
@@ -44,7 +49,11 @@ class Diffs:
                 if standing[key].inputs_changed or key in changes:
                     rows = changes.get(key, from_data.iloc[:0])
                     compared = {standing[key].previous_analysis_id, analysis.analysis_id} <= ran
-                    self._by_method[analysis.method].append(_diff(release, analysis, compared, rows))
+                    before = analyses.standing(results.steps[release.step - 1], analysis.method)
+                    threshold = before.threshold if compared and before else None
+                    self._by_method[analysis.method].append(
+                        _diff(release, analysis, compared, rows, threshold)
+                    )
 
     def made_by(self, release: Step) -> list[Diff]:
         return [diff for diffs in self._by_method.values() for diff in diffs if diff.release is release]
@@ -58,13 +67,14 @@ class Diffs:
         return latest
 
 
-def _diff(release: Step, analysis: Analysis, compared: bool, rows: pd.DataFrame) -> Diff:
+def _diff(
+    release: Step, analysis: Analysis, compared: bool, rows: pd.DataFrame, threshold: float | None
+) -> Diff:
     def ranked(change: Change) -> list[Row]:
         by = "score_after" if change == Change.ADDED else "score_before"
         own = rows[(rows["change"] == change) & rows["beyond_error"]]
         return rows_of(own.sort_values([by, "source"], ascending=[False, True]))
 
     confirmed, joined, added, dropped = map(ranked, Change)
-    return Diff(
-        release, analysis, compared, confirmed, joined, added, dropped, int((~rows["beyond_error"]).sum())
-    )
+    within_error = int((~rows["beyond_error"]).sum())
+    return Diff(release, analysis, compared, confirmed, joined, added, dropped, within_error, threshold)

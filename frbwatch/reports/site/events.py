@@ -40,6 +40,8 @@ class Event:
     evidence: str | None
     ra_deg: float | None
     dec_deg: float | None
+    ra_err_deg: float | None
+    dec_err_deg: float | None
     dm_pc_cm3: float | None
     first_burst: date | None
     second_burst: date | None
@@ -84,6 +86,16 @@ class News:
     @property
     def new_to_catalogs(self) -> list[Event]:
         return [event for event in self.confirmed if event.previous_status is None]
+
+    @property
+    def confirmed_by_kind(self) -> dict[str, list[Event]]:
+        """Under the glossary's terms."""
+        kinds = {
+            "former one-off": self.former_one_offs,
+            "formerly probable": self.former_probables,
+            "new to these catalogs": self.new_to_catalogs,
+        }
+        return {kind: events for kind, events in kinds.items() if events}
 
     @property
     def has_retrospect(self) -> bool:
@@ -133,6 +145,8 @@ class Events:
             evidence=present(row.evidence),
             ra_deg=present(source.ra_deg),
             dec_deg=present(source.dec_deg),
+            ra_err_deg=present(source.ra_err_deg),
+            dec_err_deg=present(source.dec_err_deg),
             dm_pc_cm3=present(source.dm_pc_cm3),
             first_burst=_date_of(source.first_mjd),
             second_burst=_date_of(source.second_mjd),

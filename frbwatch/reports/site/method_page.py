@@ -1,6 +1,7 @@
 """A method's own page: its latest analysis in figures, and every analysis before it."""
 
 from dataclasses import dataclass
+from statistics import median_low
 from typing import Any
 
 import numpy as np
@@ -80,7 +81,9 @@ def method_pages(results: Results) -> list[MethodPage]:
         details = {
             key: value
             for key, value in latest.details.items()
-            if not key.startswith(("importance", "calibration", "plotted"))
+            if not key.startswith(
+                ("importance", "calibration", "plotted", "repeater_clusters", "candidate_threshold")
+            )
         }
         pages.append(
             MethodPage(
@@ -129,7 +132,8 @@ def _drawings(analysis: Analysis, simulated: bool) -> list[Drawing]:
 
 
 def _is_plain(value: Any) -> bool:
-    return not isinstance(value, dict | list)
+    is_numbers = isinstance(value, list) and all(isinstance(each, int | float) for each in value)
+    return bool(is_numbers and value) or not isinstance(value, dict | list)
 
 
 def _label(key: str) -> str:
@@ -144,6 +148,8 @@ def _text(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, int | float):
         return number(value, 0 if isinstance(value, int) else 3)
+    if isinstance(value, list):
+        return f"{_text(min(value))} to {_text(max(value))}, with a median of {_text(median_low(value))}"
     return MISSING if value is None else str(value)
 
 

@@ -11,14 +11,17 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from frbwatch import __version__, times
-from frbwatch.catalogs.registry import missing_surveys
 from frbwatch.columns import rows_of
 from frbwatch.history.activity import days_watched
 from frbwatch.history.alerts import gaps_between
 from frbwatch.methods.registry import METHODS
+from frbwatch.names import NICKNAMES
 from frbwatch.reports.comparison import parts_of, title_of
-from frbwatch.reports.formats import ANSWERS, FILTERS, present
-from frbwatch.reports.site import plots, source_pages
+from frbwatch.reports.exports.text_formats import to_csv
+from frbwatch.reports.formats import ANSWERS, FILTERS
+from frbwatch.reports.site import feed, plots, source_pages
+from frbwatch.reports.site.first_screen import first_screen
+from frbwatch.reports.site.glossary import GLOSSARY
 from frbwatch.reports.site.last_days import last_days, recent_repeats
 from frbwatch.reports.site.method_page import method_pages
 from frbwatch.reports.site.parts import Part, Parts, key_of
@@ -28,11 +31,26 @@ from frbwatch.reports.site.target_pages import TargetPages, best_of
 from frbwatch.results import Results
 from frbwatch.results.comparison import Comparison
 from frbwatch.results.summary import summaries
+from frbwatch.results.tables import table
 from frbwatch.settings.sites import BUILT_IN
 from frbwatch.warehouse.holdings import Holdings
 
 _PACKAGE = "frbwatch.reports.site"
 _STATIC = files(_PACKAGE) / "static"
+# Written beside the pages, with what a row is. The second kind changes with the alerts too.
+_TABLES_OF_CATALOGS = {
+    "sources": "a source, with its status, position and host",
+    "bursts": "a burst, with its measurements, redshift and energy",
+    "candidates": "a method's latest score of a source",
+    "associations": "a group of bursts that may share a source",
+    "scorecard": "a method or list against one release's confirmations",
+}
+_TABLES_OF_ALERTS = {
+    "events": "a confirmation, retraction or other change",
+    "activity": "a repeater, with its last burst and its rates",
+    "alerts": "a telescope's alert",
+    "possible_repeats": "a burst that may be a one-off's second",
+}
 
 
 def render_site(holdings: Holdings, folder: Path) -> None:
@@ -73,11 +91,16 @@ def render_parts(results: Results, folder: Path, shown: Parts) -> Parts:
     if site.begins("sources", held, tonight, results.heard_until_mjd):
         _write_alerts(site, results)
         _write_summaries(site, results)
+        _write_tables(site, results, list(_TABLES_OF_ALERTS))
+        site.page("feed.xml", entries=feed.entries(results, reports), urn=feed.urn, plain=feed.xml_text)
     if site.begins("targets", held, targets.made_from):
         by_site = {key: targets.seen_from(each) for key, each in sites.items()}
         site.parts["targets"].excerpt = best_of(by_site)
         for key, rows in by_site.items():
             site.page(f"targets/{key}.html", "targets.html", key=key, rows=rows_of(rows), targets=targets)
+        titles = {key: each.title for key, each in sites.items()}
+        for path, ranks in targets.ranks(sites, by_site, results.history.sources["source"].tolist()).items():
+            site.script(path, "window.ranks", {"sites": titles, "sources": ranks})
 
     site.begins("first page")
     written = times.now()
@@ -91,7 +114,7 @@ def render_parts(results: Results, folder: Path, shown: Parts) -> Parts:
         days=days,
         repeats=recent_repeats(results, latest, days),
         written=written,
-        **_state_of_catalogs(results),
+        screen=first_screen(results),
     )
     return site.parts
 
@@ -99,14 +122,15 @@ def render_parts(results: Results, folder: Path, shown: Parts) -> Parts:
 def comparison_page(comparison: Comparison) -> str:
     """One file that needs no other, so that it can be sent on."""
     templates = _templates(root="", simulated=comparison.simulated, source_paths={})
-    style, script = (
-        Markup((_STATIC / name).read_text(encoding="utf-8")) for name in ("site.css", "tables.js")
+    style, *scripts = (
+        Markup((_STATIC / name).read_text(encoding="utf-8"))
+        for name in ("site.css", "filters.js", "tables.js")
     )
     return templates.get_template("comparison.html").render(
         title=title_of(comparison),
         parts=parts_of(comparison),
         style=style,
-        script=script,
+        scripts=scripts,
         written=times.now(),
     )
 
@@ -117,7 +141,8 @@ class _Site:
         self._by_depth = [_templates(root=root, **shared) for root in ("", "../")]
         paths = shared["source_paths"].items()
         moved = {name: path for name, path in paths if path != source_pages.source_path(name)}
-        self._shared_key = key_of(shared["simulated"], list(map(vars, shared["studies"])), moved)
+        titles = [(key, each.title) for key, each in shared["sites"].items()]
+        self._shared_key = key_of(shared["simulated"], list(map(vars, shared["studies"])), moved, titles)
         self.parts: dict[str, Part] = {}
         self._new, self._old = Part(), Part()
 
@@ -156,6 +181,9 @@ def _write_catalogs(site: _Site, results: Results, reports: Reports, latest: Rep
     site.page("candidates.html", table=latest and latest.candidates)
     site.page("scorecard.html", **scorecard_context(results))
     site.page("associations.html", groups=rows_of(results.associations))
+    site.page("glossary.html")
+    site.page("follow.html", tables=_TABLES_OF_CATALOGS | _TABLES_OF_ALERTS)
+    _write_tables(site, results, list(_TABLES_OF_CATALOGS))
     for asset in _STATIC.iterdir():
         site.file(f"static/{asset.name}", asset.read_bytes())
 
@@ -176,15 +204,15 @@ def _write_releases(site: _Site, reports: Reports, by_release: list[Report]) -> 
         site.page_if_changed(f"releases/{report.release.release_id}.html", "release.html", report=report)
         if diffs := [diff for diff in reports.diffs.made_by(report.release) if diff.compared]:
             site.page_if_changed(diffs[0].path, "changes.html", report=report, diffs=diffs)
-    for table in reports.tables.all():
-        site.page_if_changed(table.path, "candidates.html", table=table)
+    for each in reports.tables.all():
+        site.page_if_changed(each.path, "candidates.html", table=each)
 
 
 def _write_sources(site: _Site, results: Results) -> None:
     history = results.history
     site.page("sources.html", rows=rows_of(history.sources))
     site.page("search.html")
-    site.script("data/names.js", "window.sources", source_pages.search_index(history))
+    site.script("data/names.js", "window.names", source_pages.search_index(history, results.lookup))
     for former, name in source_pages.former_names(history).items():
         site.page(source_pages.source_path(former), "moved.html", former=former, name=name)
 
@@ -212,16 +240,9 @@ def _write_alerts(site: _Site, results: Results) -> None:
     site.page("activity.html", rows=rows_of(activity.table), covered=covered)
 
 
-def _state_of_catalogs(results: Results) -> dict[str, Any]:
-    return {
-        "failures": rows_of(results.holdings["failures"]),
-        "quarantined": rows_of(results.quarantined),
-        "missing_catalogs": [each.title for each in missing_surveys(results.history.timeline["catalog"])],
-        "freshness": [
-            {column: present(value) for column, value in row.items()}
-            for row in results.freshness.to_dict("records")
-        ],
-    }
+def _write_tables(site: _Site, results: Results, names: list[str]) -> None:
+    for name in names:
+        site.file(f"tables/{name}.csv", to_csv(table(results, name)).encode())
 
 
 class _Compiled(BytecodeCache):
@@ -252,6 +273,13 @@ def _templates(**shared: Any) -> Environment:
     )
     templates.filters.update(FILTERS)
     templates.globals.update(
-        shared, timeline_of=source_pages.timeline, answers=ANSWERS, methods=METHODS, version=__version__
+        shared,
+        timeline_of=source_pages.timeline,
+        ranks_path=source_pages.ranks_path,
+        answers=ANSWERS,
+        methods=METHODS,
+        glossary=GLOSSARY,
+        nicknames=NICKNAMES,
+        version=__version__,
     )
     return templates

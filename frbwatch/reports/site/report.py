@@ -74,23 +74,24 @@ class Reports:
 
 
 def headline(news: News, previous: Step | None) -> str:
-    """The one sentence that opens a report: what changed, between which releases."""
-    titles = list(dict.fromkeys(release.title for release in news.releases))
-    latest = news.releases[-1]
-    subject = f"{in_words(titles)} ({latest.released})"
+    """The one sentence that opens a report."""
+    releases = news.confirming or news.releases
+    titles, day = list(dict.fromkeys(release.title for release in releases)), releases[-1].released
+    subject = f"{titles[0]} ({day})" if len(titles) == 1 else f"The {len(releases)} releases of {day}"
     if previous is None:
-        return f"{subject} is the first release held, {_as_baseline(latest)}."
+        return f"{subject} is the first release held, {_as_baseline(news.releases[-1])}."
     opening = f"{subject} {'confirms' if len(titles) == 1 else 'confirm'}"
-    since = f"since {previous.label}"
+    if len(news.confirmed) == 1:
+        return f"{opening} that {news.confirmed[0].source} repeats."
     if news.confirmed:
-        return f"{opening} {counted(len(news.confirmed), 'repeater')} {since}: {in_words(_kinds(news))}."
+        return f"{opening} {counted(len(news.confirmed), 'repeater')}."
     if withdrawn := [each for each in news.retracted_since if each.kind == "confirmed"]:
-        return f"{opening} no repeater {since}, apart from {len(withdrawn)} later retracted."
+        return f"{opening} no repeater, apart from {len(withdrawn)} later retracted."
     if news.maybe_old:
-        return f"{opening} no repeater {since} that a missing catalog may not have announced before."
+        return f"{opening} no repeater that a missing catalog may not have announced before."
     if any(release.baseline for release in news.releases):
-        return f"{opening} no new repeater {since}; those that a first release brings are its baseline."
-    return f"{opening} no new repeater {since}{_other_changes(news)}."
+        return f"{opening} no new repeater; those that a first release brings are its baseline."
+    return f"{opening} no new repeater{_other_changes(news)}."
 
 
 def _as_baseline(release: Step) -> str:
@@ -98,14 +99,6 @@ def _as_baseline(release: Step) -> str:
         return "so there is nothing to compare it with yet"
     verb = "is" if release.confirmed_count == 1 else "are"
     return f"so its {counted(release.confirmed_count, 'repeater')} {verb} the baseline, not news"
-
-
-def _kinds(news: News) -> list[str]:
-    return _tally(
-        (len(news.former_one_offs), "former one-off", "former one-offs"),
-        (len(news.former_probables), "formerly probable", "formerly probable"),
-        (len(news.new_to_catalogs), "new to these catalogs", "new to these catalogs"),
-    )
 
 
 def _other_changes(news: News) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from frbwatch.columns import Row, rows_of
 from frbwatch.methods.scoreboard import boards
+from frbwatch.names import ONE_OFF, PROBABLE
 from frbwatch.results import Results
 from frbwatch.results.analyses import Analysis
 from frbwatch.states import Outcome
@@ -31,8 +32,10 @@ def scorecard_context(results: Results) -> dict[str, Any]:
     return {
         "follow_ups": results.follow_ups,
         "said_of": said_of,
-        "all_totals": results.scorecard_totals,
-        "by_release": results.scorecard,
+        "totals": {
+            status: rows_of(results.predictions.among(status).totals()) for status in (ONE_OFF, PROBABLE)
+        },
+        "by_release": rows_of(results.scorecard),
         "judged": judged,
         "releases": {release.release_id: release for release in results.steps},
         "calibrations": list(filter(None, map(_calibration, results.analyses.latest.values()))),

@@ -12,6 +12,7 @@ from frbwatch.columns import rows_of
 from frbwatch.history.replay import History
 from frbwatch.names import spellings
 from frbwatch.reports.formats import present
+from frbwatch.results.lookup import Lookup
 from frbwatch.results.summary import SourceSummary
 from frbwatch.times import date_of, mjd_of
 
@@ -24,6 +25,11 @@ def source_path(name: str) -> str:
     if _PLAIN_NAME.fullmatch(name):
         return f"sources/{name}.html"
     return f"sources/{re.sub('[^A-Za-z0-9]', '-', name)[:40]}-{fingerprint.of_values(name)[:8]}.html"
+
+
+def ranks_path(name: str) -> str:
+    """One label moves every rank, so the ranks are kept out of the pages, in sixteen small files."""
+    return f"data/ranks-{fingerprint.of_values(name)[0]}.js"
 
 
 def former_names(history: History) -> dict[str, str]:
@@ -42,18 +48,23 @@ def source_paths(history: History) -> dict[str, str]:
     return {name: source_path(source) for name, source in source_of.items()}
 
 
-def search_index(history: History) -> list[list[object]]:
+def search_index(history: History, lookup: Lookup) -> dict[str, object]:
     """For each source: its name, page and status; its telescope; and each name's telescope and spellings.
 
-    The search box then needs none of the resolver's rules but how to squeeze a text.
+    An informal name gives places in that list.
     """
     named = defaultdict(list)
     for row in rows_of(history.names):
         named[row.source].append([present(row.telescope) or "", *map(sorted, spellings(row.name))])
-    return [
-        [row.source, source_path(row.source), row.status, present(row.telescope) or "", named[row.source]]
-        for row in rows_of(history.sources)
-    ]
+    places = {name: place for place, name in enumerate(history.sources["source"].tolist())}
+    informal = lookup.by_other_name | lookup.by_place
+    return {
+        "sources": [
+            [row.source, source_path(row.source), row.status, present(row.telescope) or "", named[row.source]]
+            for row in rows_of(history.sources)
+        ],
+        "informal": {name: [places[each] for each in sources] for name, sources in informal.items()},
+    }
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,25 @@
-"""What the target pages, and the best targets on the first page, show."""
+"""What the target pages show, with the first page's best targets and each source's ranks."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
+from frbwatch.columns import rows_of
+from frbwatch.names import CONFIRMED
+from frbwatch.reports.formats import percent
+from frbwatch.reports.site.source_pages import ranks_path
 from frbwatch.results import Results
-from frbwatch.results.targets import RANKED_BY, SCORE_COLUMNS, Targets
+from frbwatch.results.targets import RANKED_BY, SCORE_COLUMNS, Selection, Targets
+from frbwatch.settings.sites import Site
 from frbwatch.times import now
 
 _BEST = 3
 _BEST_COLUMNS = ["source", "status", "detection_probability", "associated_with", "chime_flag"]
+_RANK_COLUMNS = [
+    *("rank", "detection_probability", "detection_low", "detection_high", "best_pointings"),
+    *("covered_share", "hours_up"),
+]
 
 
 class TargetPages:
@@ -28,6 +37,22 @@ class TargetPages:
             flagged = flagged[flagged["method"] == self.method.name]
         self.candidates = flagged["source"]
         self.window = targets.forecast.window if targets.forecast else None
+
+    def ranks(
+        self, sites: Mapping[str, Site], by_site: Mapping[str, pd.DataFrame], sources: list[str]
+    ) -> dict[str, dict[str, list[list[object]]]]:
+        """By file and source, its row for each site that sees it. Repeaters are ranked among themselves."""
+        paths = {name: ranks_path(name) for name in sources}
+        files: dict[str, dict[str, list[list[object]]]] = {path: {} for path in paths.values()}
+        for key, site in sites.items():
+            for targets in (by_site[key], self.seen_from(site, selection=Selection(status=CONFIRMED))):
+                for row in rows_of(targets[["source", *_RANK_COLUMNS]]):
+                    chances = map(percent, (row.detection_probability, row.detection_low, row.detection_high))
+                    mosaic = row.best_pointings, round(100 * row.covered_share)
+                    files[paths[row.source]].setdefault(row.source, []).append(
+                        [key, row.rank, len(targets), *chances, *mosaic, round(row.hours_up, 1)]
+                    )
+        return files
 
 
 def best_of(by_site: Mapping[str, pd.DataFrame]) -> dict[str, list[dict[Any, Any]]]:

@@ -3,14 +3,17 @@
   const MOST_MATCHES = 200;
   const box = document.querySelector("[role=search] input");
   const DATE_ONLY = /^((?:19|20)?[0-9]{6})(\.?J[0-9]{2,4}[+-][0-9]{2,4})?$/;
+  const ISO_DAY = /^([0-9]{4})[-/]([0-9]{2})[-/]([0-9]{2})/;
+  const PLACE = /^(?:19|20)?([0-9]{6})\.?J([0-9]{2})[0-9]{0,2}([+-][0-9]{2})[0-9]{0,2}$/;
   const bare = (text) => text.toUpperCase().replace(/^[\s,;]+|[\s,;]+$/g, "");
   const squeezed = (text) => bare(text).replace(/\s/g, "").replaceAll("−", "-").replace(/^(FRB)?[_-]*/, "");
   const telescopeKey = (text) => bare(text || "other").replaceAll(" ", "_");
-  const sources = window.sources.map(([name, path, status, telescope, names]) => ({ name, path, status, telescope, names }));
+  const sources = window.names.sources.map(([name, path, status, telescope, names]) => ({ name, path, status, telescope, names }));
+  const informally = new Map(Object.entries(window.names.informal));
 
   function find(text) {
     const [before, ...after] = text.split("@");
-    const [name, wanted] = [squeezed(before), bare(after.join("@"))];
+    const [name, wanted] = [squeezed(before).replace(ISO_DAY, "$1$2$3"), bare(after.join("@"))];
     const isWanted = (telescope) => !wanted || telescopeKey(telescope) === telescopeKey(wanted);
     function called(test) {
       const byName = sources.filter((source) => source.names.some((each) => test(each) && isWanted(each[0])));
@@ -18,7 +21,10 @@
     }
     const day = DATE_ONLY.exec(name)?.[1];
     const isName = ([, whole]) => whole.includes(name);
-    const found = called(sources.some((source) => source.names.some(isName)) ? isName : ([, , dates]) => dates.includes(day));
+    const isHeld = sources.some((source) => source.names.some(isName));
+    const informal = !isHeld && !wanted && informally.get(name.replace(PLACE, "$1J$2$3"));
+    if (informal) return { named: true, found: informal.map((place) => sources[place]) };
+    const found = called(isHeld ? isName : ([, , dates]) => dates.includes(day));
     return { named: found.length > 0, found: found.length ? found : called(([, whole]) => whole.some((each) => each.includes(name))) };
   }
 

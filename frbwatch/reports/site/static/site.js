@@ -19,4 +19,6 @@ const daysOld = Math.floor((Date.now() - Date.parse(window.written)) / DAY_MS);
 if (daysOld >= 2) {
   stale.textContent = `This report was written ${daysOld} days ago. If it should be nightly, the service has stopped.`;
   stale.hidden = false;
+  // That nothing was broken then says nothing of now.
+  document.querySelector("#health:not(.troubled) h2")?.replaceChildren(`Nothing was broken ${daysOld} days ago`);
 }

@@ -1,0 +1,19 @@
+// A source's rank at each telescope. One new status moves every rank, so they are kept out of the thousands of pages.
+{
+  const table = document.getElementById("ranks");
+  const { source, root, isTarget } = table.dataset;
+  const rows = window.ranks.sources[source] ?? [];
+  for (const [key, rank, count, chance, low, high, pointings, covered, hours] of rows) {
+    const row = table.querySelector("tbody").insertRow();
+    const name = Object.assign(document.createElement(isTarget ? "a" : "span"), { textContent: window.ranks.sites[key] });
+    if (isTarget) name.href = `${root}targets/${key}.html?${new URLSearchParams({ "targets.source": `=${source}` })}`;
+    row.appendChild(Object.assign(document.createElement("th"), { scope: "row" })).append(name);
+    for (const text of [rank.toLocaleString("en"), count.toLocaleString("en"), chance, low, high, pointings, `${covered}%`, hours.toFixed(1)]) {
+      Object.assign(row.insertCell(), { className: "num", textContent: text });
+    }
+  }
+  const others = Object.keys(window.ranks.sites).filter((key) => !rows.some(([own]) => own === key));
+  document.getElementById("never-up").textContent = others.length ? `It does not rise high enough for ${others.map((key) => window.ranks.sites[key]).join(", ")}.` : "";
+  if (rows.length) table.hidden = false;
+  else table.remove();
+}

@@ -1,0 +1,232 @@
+"""The report as a reader meets it: the first screen, a source's page, the scorecard, feed and files."""
+
+import json
+import re
+from datetime import date
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+
+from frbwatch.reports.formats import score_text
+from frbwatch.reports.site.glossary import GLOSSARY
+from frbwatch.reports.site.source_pages import ranks_path
+from frbwatch.results import Results
+from frbwatch.results.tables import table
+from frbwatch.results.targets import Targets
+from frbwatch.settings.sites import BUILT_IN
+from frbwatch.times import now
+from frbwatch.warehouse.holdings import Changes
+from tests.reports.pages import (
+    AFTER,
+    BEFORE,
+    CATALOG_2,
+    FOURTH,
+    HIDDEN,
+    LATE,
+    MAYBE,
+    MISSED,
+    PROMOTED,
+    SECOND,
+    STRANGER,
+    THIRD,
+    Page,
+    Site,
+    names_in,
+    one_offs_elsewhere,
+)
+from tests.reports.story import Story, chime_file
+from tests.support import results_of
+
+ATOM = "{http://www.w3.org/2005/Atom}"
+
+
+def entries(site):
+    feed = ElementTree.parse(site.folder / "feed.xml")
+    return {
+        each.findtext(f"{ATOM}id"): (
+            each.findtext(f"{ATOM}title"),
+            " ".join(each.find(f"{ATOM}content").itertext()),
+        )
+        for each in feed.iter(f"{ATOM}entry")
+    }
+
+
+def in_state(story, day, state):
+    releases = story.holdings["releases"].copy()
+    releases.loc[releases["release_id"] == story.release_id(day), ["state", "cause"]] = state, "it is odd"
+    return Story(story.holdings.after(Changes(replace={"releases": releases})))
+
+
+def test_first_screen_names_what_repeated_and_what_burst_last_and_where_the_data_end(site):
+    page = site.index
+    assert names_in(page["repeated"]) == [HIDDEN, MISSED, PROMOTED, STRANGER]
+    assert re.search(
+        f"2 former one-offs .*1 formerly probable .*1 new to these .*{STRANGER}", page["repeated"]
+    )
+    assert f"2022-04-09 {MAYBE} probable 2022-04-08 {STRANGER} repeater" in page["lately"]
+    assert "catalogs end on 2022-04-09" in page["reach"]
+
+
+def test_first_screen_of_a_quiet_night_does_not_call_old_confirmations_new(quiet_site):
+    told = quiet_site.index["repeated"]
+    assert "Nothing in the latest release. Last confirmed: 4 repeaters" in told
+    assert "Newly" not in told
+
+
+def test_first_screen_says_what_is_broken(story, site_of, tmp_path_factory, monkeypatch):
+    monkeypatch.setattr(type(story.holdings), "lost_snapshots", lambda _: [])
+    assert Site(story, tmp_path_factory.mktemp("well")).index["health"].startswith("Nothing is broken")
+    check = {
+        "catalog": "chime-cat1",
+        "checked_at": now(),
+        "outcome": "unreachable",
+        "detail": "500",
+        "asked": True,
+    }
+    failure = {"task": "Clustering", "failed_at": now(), "cause": "no memory"}
+    story = in_state(story.release(one_offs_elsewhere(1), FOURTH), FOURTH, "quarantined")
+    assert site_of(story.with_rows(checks=[check], failures=[failure])).index["health"] == (
+        "Needs attention Clustering failed. A release of Blinkverse bursts is in quarantine. "
+        "Not reached: CHIME/FRB Catalog 1. Details"
+    )
+
+
+def test_newly_confirmed_is_one_number_on_every_page(site):
+    assert "Newly confirmed: 4 repeaters" in site.index["repeated"]
+    assert re.search(r"Catalog 2 2024-01-01 \d+ 4 2 1 ", Page(site.folder / "releases.html")["main"])
+
+
+def test_every_term_of_the_report_is_in_the_manuals_glossary():
+    manual = (Path(__file__).parents[2] / "docs" / "glossary.md").read_text(encoding="utf-8").lower()
+    assert [term for term in GLOSSARY if term.lower() not in manual] == []
+
+
+def test_sources_page_opens_with_a_sentence_and_its_latest_burst(site):
+    page = Page(site.folder / f"sources/{HIDDEN}.html")
+    assert re.fullmatch(
+        r"A confirmed repeater at a DM of \d+, with 2 bursts in the catalogs, from 2019-03-01 to 2022-04-05.",
+        page["sentence"],
+    )
+    assert names_in(page["bursts"]) == ["FRB20220405X", HIDDEN]
+    assert page.values["bursts"][0]["utc"] == "2022-04-05T02:57:46"
+    assert "Predicted by Self-training, Early 2022" in page["predicted"]
+
+
+def test_sources_ranks_are_those_of_the_targets(site):
+    targets = Targets(Results(site.story.holdings), now().date().replace(day=1)).seen_from(BUILT_IN["gbt"])
+    assert len(targets) > 1
+    for row in targets.itertuples():
+        ranks = json.loads((site.folder / ranks_path(row.source)).read_text().partition(" = ")[2][:-2])
+        assert ["gbt", row.rank, len(targets)] in [each[:3] for each in ranks["sources"][row.source]]
+
+
+def test_sources_page_keeps_its_first_score_its_last_three_and_each_change_of_verdict(unanalysed, site_of):
+    story = unanalysed.analysis(THIRD, {LATE: 0.1})
+    for day in range(1, 7):
+        bursts = [*CATALOG_2, *((f"FRB2023010{each}X",) for each in range(1, day + 1))]
+        story = story.release(chime_file("chime-cat2", bursts), date(2024, 3, day))
+    for day, score in enumerate((0.2, 0.6, 0.7, 0.8, 0.9, 0.95), start=1):
+        story = story.kept().analysis(date(2024, 3, day), {LATE: score})
+    page = Page(site_of(story).folder / f"sources/{LATE}.html")
+    assert [each["score"] for each in page.values["scores"]] == [0.95, 0.9, 0.8, 0.6, 0.1]
+
+
+def test_one_probability_is_written_one_way():
+    exact = 0.039462
+    assert score_text(exact, True) == score_text(pd.Series([exact]).round(4)[0], True)
+
+
+def test_scorecard_keeps_one_offs_and_probable_sources_apart_with_each_lists_length(unanalysed, site_of):
+    site = site_of(unanalysed.analysis(SECOND, {PROMOTED: 0.9, LATE: 0.8, HIDDEN: 0.7}))
+    values = Page(site.folder / "scorecard.html").values
+    one_offs, probable = (
+        next(each for each in values[f"in-advance-{status}"] if each["predictor"] == "self-training")
+        for status in ("one-off", "probable")
+    )
+    counts = ("picked", "judged", "hits", "misses")
+    assert [one_offs[name] for name in counts] == [2, 5, 1, 2]
+    assert one_offs["hits_by_chance"] == pytest.approx(3 * 2 / 5)
+    assert [probable[name] for name in counts] == [1, 1, 1, 0]
+    (row,) = (
+        table(Results(site.story.holdings), "scorecard").query("predictor == 'self-training'").itertuples()
+    )
+    assert (row.hits, row.hits_probable, row.picked, row.picked_probable) == (2, 1, 3, 1)
+
+
+def test_scorecard_has_no_empty_section(site):
+    page = Page(site.folder / "scorecard.html")
+    assert "No backtest has been run" in page["main"]
+    assert not {"backtests", "calibration"} & set(page.parts)
+
+
+def test_a_moved_threshold_is_said(unanalysed, site_of):
+    story = unanalysed
+    for day, scores, threshold in ((SECOND, BEFORE, 0.05), (THIRD, AFTER, 0.011)):
+        details = json.dumps(
+            {"candidate_threshold": threshold, "horizon_days": 365, "candidates_by_seed": [5, 9, 7]}
+        )
+        story = story.analysis(day, scores, "forecast", plotted=False, details=details)
+    site = site_of(story)
+    assert "The threshold moved from 5.0% to 1.1%" in site.index["candidate-diff"]
+    assert "It flags those at 1.1% or more" in site.index["candidates"]
+    assert "5 to 9, with a median of 7" in Page(site.folder / "methods/forecast.html")["figures"]
+
+
+def test_changes_are_linked_from_the_report_and_the_releases(site):
+    path = f"changes/{site.story.release_id(THIRD)}.html"
+    assert path in site.index.links
+    assert path in Page(site.folder / "releases.html").links
+    changes = site.page("changes", THIRD).values["self-training"]
+    assert [each["change"] for each in changes] == ["confirmed", "joined", "added", "dropped"]
+
+
+def test_feed_tells_each_release_once_and_no_baseline(site, quiet_site):
+    (title, text), (earlier, _) = entries(site).values()
+    assert title == "CHIME/FRB Catalog 2 (2024-01-01) confirms 4 repeaters."
+    assert f"Newly confirmed repeaters: {HIDDEN}" in text
+    assert "1 source became probable" in earlier
+    assert entries(quiet_site) == entries(site)
+
+
+def test_feed_takes_back_what_is_retracted(site, site_of):
+    latest = next(iter(entries(site)))
+    after = entries(site_of(site.story.label(HIDDEN, "retracted", FOURTH, citation="ATel\x07 <b>")))
+    assert after[latest][0].endswith("confirms 3 repeaters.")
+    assert f"repeaters: {HIDDEN}" not in after[latest][1]
+    (new,) = set(after) - set(entries(site))
+    assert f"{HIDDEN}, retracted" in after[new][1]
+
+
+def test_feed_takes_back_a_withdrawn_release(story, site_of):
+    titles = [title for title, _ in entries(site_of(in_state(story, THIRD, "withdrawn"))).values()]
+    assert "Withdrawn: CHIME/FRB Catalog 2 (2024-01-01)" in titles
+    assert not any("4 repeaters" in title for title in titles)
+
+
+def test_tables_beside_the_site_are_the_exports(site):
+    names = [each for each in Page(site.folder / "follow.html").links if each.startswith("tables/")]
+    assert {"tables/sources.csv", "tables/events.csv", "tables/candidates.csv"} < set(names)
+    results = Results(site.story.holdings)
+    for name in names:
+        written, exported = pd.read_csv(site.folder / name), table(results, Path(name).stem)
+        assert (list(written), len(written)) == (list(exported), len(exported))
+
+
+@pytest.mark.parametrize(
+    ("text", "source"),
+    [
+        *(
+            ("R1", "FRB20121102A"),
+            ("r3", "FRB20180916B"),
+            ("Lorimer", "FRB20010724A"),
+            ("BV-1", "FRB20121102A"),
+        ),
+        *(("190907.J08+46", "FRB20190907A"), ("2018-10-30", "FRB20181030A"), ("R67,", "FRB20201124A")),
+    ],
+)
+def test_names_that_people_type_find_the_real_source(real_home, text, source):
+    found = results_of(real_home).lookup.find(text)
+    assert source in found
+    assert len(found) == 1 or text[0] == "2"
