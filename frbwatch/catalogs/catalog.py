@@ -79,6 +79,9 @@ SCHEMAS = {
 }
 # These say how a value is to be read, or found. Learning more of them must change no release's id.
 _CONVENTIONS = {Role.SURVEY: ["ra_err_is_angle", "event_id", *SURVEY_DETAILS], Role.REPORTS: REPORT_DETAILS}
+DETAILS = {Role.SURVEY: SURVEY_DETAILS, Role.REPORTS: REPORT_DETAILS}
+REVISED = "+"
+"""Joins their own hash to that of a table in which only such details have changed."""
 # Nor must a column that was added to a schema later, where it is empty.
 _ADDED = ["host_probability"]
 
@@ -251,6 +254,7 @@ class Content:
     catalog: Catalog
     given: pd.DataFrame
     """The reader's own columns."""
+    revises_details: bool = False
 
     def __post_init__(self) -> None:
         if unknown := sorted(set(self.given.columns) - set(SCHEMAS[self.catalog.role])):
@@ -260,7 +264,14 @@ class Content:
     def content_hash(self) -> str:
         unhashed = _CONVENTIONS.get(self.catalog.role, [])
         unhashed = unhashed + [name for name in _ADDED if name in self.given and not self.given[name].count()]
-        return fingerprint.of_rows(self.given.drop(columns=unhashed, errors="ignore"))
+        main = fingerprint.of_rows(self.given.drop(columns=unhashed, errors="ignore"))
+        return f"{main}{REVISED}{fingerprint.of_rows(self.given)[:16]}" if self.revises_details else main
+
+    def gives_other_details(self, rows: pd.DataFrame) -> bool:
+        """Than these rows of the same content. A copy without its columns of errors says nothing new."""
+        absent = [name for name in DETAILS[self.catalog.role] if not self.rows[name].count()]
+        columns = [name for name in self.given if name not in {*absent, "event_id"}]
+        return fingerprint.of_rows(self.rows[columns]) != fingerprint.of_rows(rows[columns])
 
     @cached_property
     def rows(self) -> pd.DataFrame:

@@ -1,14 +1,14 @@
 """Which arrivals are new releases, the date of each, and whether it goes into quarantine."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import pandas as pd
 
 from frbwatch import fingerprint
 from frbwatch.catalogs import registry, slices
-from frbwatch.catalogs.catalog import Role
+from frbwatch.catalogs.catalog import DETAILS, REVISED, Role
 from frbwatch.columns import Row, rows_of
 from frbwatch.history.release import Release, in_order
 from frbwatch.ingest import clock, screening
@@ -40,6 +40,8 @@ def admit(arrivals: list[Arrival], holdings: Holdings) -> list[Admission]:
     dated = [(arrival, _as_release(arrival, holdings.releases, moment)) for arrival in arrivals]
     accepted, admissions = list(holdings.releases), {}
     for arrival, release in sorted(dated, key=lambda pair: pair[1].position):
+        if revised := _with_revised_details(arrival, accepted, records):
+            arrival, release = revised, _as_release(revised, holdings.releases, moment)
         if release.content_hash in admissions:
             continue
         if release.catalog.role == Role.ALERTS:
@@ -50,6 +52,22 @@ def admit(arrivals: list[Arrival], holdings: Holdings) -> list[Admission]:
             admission = admissions[release.content_hash] = _admission(arrival, release, accepted, records)
             accepted += [release] if admission.outcome == CHANGED else []
     return list(admissions.values())
+
+
+def _with_revised_details(arrival: Arrival, accepted: list[Release], records: list[Row]) -> Arrival | None:
+    """A table that corrects only error bars, bands or the signs of limits is a release too."""
+    content = arrival.content
+    alike = [each for each in records if each.content_hash.startswith(content.content_hash)]
+    held = next((each for each in accepted if each.content_hash == content.content_hash), None)
+    if content.catalog.role not in DETAILS or not (alike or held):
+        return None
+    revised = replace(arrival, content=replace(content, revises_details=True))
+    if same_bytes := [each for each in alike if each.snapshot_hash == snapshot_hash(arrival.data)]:
+        return revised if REVISED in same_bytes[0].content_hash else None
+    is_known = any(
+        REVISED in x.content_hash and x.content_hash == revised.content.content_hash for x in alike
+    )
+    return revised if is_known or (held and content.gives_other_details(held.rows())) else None
 
 
 def _admission_of_alerts(arrival: Arrival, release: Release, holdings: Holdings) -> Admission:

@@ -218,7 +218,8 @@ class _Upstream:
         """Held content, where a later release came another way: the upstream has not gone back to it."""
         state = self._state
         latest, last = state.latest(content.catalog), state.last_pull(content.catalog.key)
-        if not latest or latest.content_hash == content.content_hash or not state.holds(content.content_hash):
+        is_latest = latest and latest.content_hash.startswith(content.content_hash)
+        if not latest or is_latest or not state.holds(content.content_hash):
             return False
         has_moved = last and last.content_hash != content.content_hash and state.holds(last.content_hash)
         return is_fallback or not has_moved

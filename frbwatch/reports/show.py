@@ -54,7 +54,7 @@ def show_source(results: Results, name: str, most_rows: int | None) -> None:
         return
     if results.holdings.simulated:
         print_text("Simulated data.")
-    _show(next(summaries(results, found)), most_rows)
+    _show(next(summaries(results, found, every_score=most_rows is None)), most_rows)
 
 
 def _alert(row: Row) -> dict[str, object]:
@@ -146,6 +146,8 @@ def _show(summary: SourceSummary, most_rows: int | None) -> None:
             for release, analysis, row in summary.scores
         ],
     )
+    if summary.lacks_scores:
+        print_text("Earlier scores that changed no verdict are left out; --all prints them.")
     print_rows("By catalog (medians over its bursts)", list(map(_values, summary.values)))
     print_rows(
         "Bursts", [_burst(row, summary.also_seen_by.get(row.burst, [])) for row in summary.bursts], most_rows

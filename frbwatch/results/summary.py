@@ -20,9 +20,10 @@ from frbwatch.states import Answer
 _REPEATER = "it is a confirmed repeater, and only other sources are scored"
 _TNS = "https://www.wis-tns.org/object/"
 _LAST_SCORES = 3
+_OWN = ["method", "source"]
 _SCORE_COLUMNS = [
     *("analysis_id", "method", "source", "source_today", "score", "score_error", "candidate"),
-    *("borderline", "why"),
+    *("borderline", "why", "retrospective"),
 ]
 
 
@@ -40,7 +41,8 @@ class SourceSummary:
     events: list[tuple[Step, Row, list[Row]]]
     """Each with its rows of the predictions."""
     scores: list[tuple[Step, Analysis, Row]]
-    """The latest first: each method's last few, its first, and those that changed its verdict."""
+    """The latest first: each method's last few, its first, its first in advance, and each new verdict."""
+    lacks_scores: bool
     forecast: Row | None
     """Its score by the latest calibrated analysis."""
     left_out: dict[str, list[str]]
@@ -77,16 +79,25 @@ class SourceSummary:
         return f"z = {source.redshift_host:g}{odds}" if pd.notna(source.redshift_host) else None
 
 
-def _telling_scores(analyses: Analyses) -> pd.DataFrame:
+def _telling_scores(analyses: Analyses, every_score: bool) -> pd.DataFrame:
     """Every confirmation brings a new analysis of every source, and most say what the last did."""
     scores = stacked(
-        (each.scores.assign(method=each.method) for each in reversed(analyses.first_steps)), _SCORE_COLUMNS
+        (
+            each.scores.assign(method=each.method, retrospective=each.retrospective)
+            for each in reversed(analyses.first_steps)
+        ),
+        _SCORE_COLUMNS,
     ).dropna(subset="score")
-    verdicts = scores.groupby(["method", "source"], sort=False)["candidate"]
-    return scores[(verdicts.cumcount() < _LAST_SCORES) | (scores["candidate"] != verdicts.shift(-1))]
+    verdicts = scores.groupby(_OWN, sort=False)["candidate"]
+    scores = scores.assign(score_count=scores.groupby("source_today")["score"].transform("size"))
+    is_telling = (verdicts.cumcount() < _LAST_SCORES) | (scores["candidate"] != verdicts.shift(-1))
+    is_first_in_advance = scores["retrospective"].eq(False) & ~scores.duplicated(
+        [*_OWN, "retrospective"], keep="last"
+    )
+    return scores if every_score else scores[is_telling | is_first_in_advance]
 
 
-def summaries(results: Results, names: Collection[str]) -> Iterator[SourceSummary]:
+def summaries(results: Results, names: Collection[str], every_score: bool = False) -> Iterator[SourceSummary]:
     def by_source(rows: pd.DataFrame, key: str = "source") -> dict[str, list[Row]]:
         grouped = defaultdict(list)
         for row in rows_of(rows[rows[key].isin(names)]):
@@ -94,7 +105,7 @@ def summaries(results: Results, names: Collection[str]) -> Iterator[SourceSummar
         return grouped
 
     history, analyses = results.history, results.analyses
-    scores = by_source(_telling_scores(analyses), "source_today")
+    scores = by_source(_telling_scores(analyses, every_score), "source_today")
     analysed = {each.analysis_id: (step, each) for each, step in analyses.first_steps.items()}
     latest = by_source(results.scores)
     calibrated = [method for method, each in analyses.latest.items() if each.calibrated]
@@ -136,6 +147,7 @@ def summaries(results: Results, names: Collection[str]) -> Iterator[SourceSummar
             values=values[name],
             events=[(results.steps[row.step], row, results.predictions.of(row)) for row in events[name]],
             scores=[(*analysed[row.analysis_id], row) for row in scores[name]],
+            lacks_scores=any(row.score_count > len(scores[name]) for row in scores[name][:1]),
             forecast=next((x for x in latest[name] if x.method in calibrated and pd.notna(x.score)), None),
             left_out=left_out,
             literature={

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from frbwatch import fingerprint
 from frbwatch.cache import Cache
-from frbwatch.catalogs.catalog import SCHEMAS, Catalog, Content, Role
+from frbwatch.catalogs.catalog import REVISED, SCHEMAS, Catalog, Content, Role
 from frbwatch.catalogs.registry import CATALOGS, content_of, of_role
 from frbwatch.columns import Row, rows_of, typed
 from frbwatch.errors import FrbwatchError, UnreadableError
@@ -150,6 +150,10 @@ class Holdings:
 
     def reread(self, record: Row) -> Content | None:
         """None where the snapshot is gone or is now refused: the rows as first read then stand."""
+        content = self._read_again(record)
+        return content and replace(content, revises_details=REVISED in record.content_hash)
+
+    def _read_again(self, record: Row) -> Content | None:
         catalog = _catalog_of(record)
         try:
             # The settings or the names by which it was read may be gone.

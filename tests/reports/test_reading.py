@@ -13,6 +13,7 @@ from frbwatch.reports.formats import score_text
 from frbwatch.reports.site.glossary import GLOSSARY
 from frbwatch.reports.site.source_pages import ranks_path
 from frbwatch.results import Results
+from frbwatch.results.summary import summaries
 from frbwatch.results.tables import table
 from frbwatch.results.targets import Targets
 from frbwatch.settings.sites import BUILT_IN
@@ -131,6 +132,9 @@ def test_sources_page_keeps_its_first_score_its_last_three_and_each_change_of_ve
         story = story.kept().analysis(date(2024, 3, day), {LATE: score})
     page = Page(site_of(story).folder / f"sources/{LATE}.html")
     assert [each["score"] for each in page.values["scores"]] == [0.95, 0.9, 0.8, 0.6, 0.1]
+    assert "are left out" in page["scores"]
+    (whole,) = summaries(Results(story.holdings), [LATE], every_score=True)
+    assert (len(whole.scores), whole.lacks_scores) == (7, False)
 
 
 def test_one_probability_is_written_one_way():

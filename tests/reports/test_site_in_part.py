@@ -107,8 +107,9 @@ def test_a_lost_page_is_put_back_and_a_stray_one_removed(published, tmp_path):
     assert_as_if_whole(published, tmp_path / "whole")
 
 
-def test_a_whole_render_mends_an_edited_page(published):
+def test_a_page_that_was_edited_or_emptied_is_written_again(published):
     before = pages(published / "site")
-    (published / "site" / "sources" / f"{C}.html").write_text("?")
-    publish_site(Warehouse(published), whole=True)
+    (published / "site" / "sources" / f"{C}.html").write_text(before[f"sources/{C}.html"].replace("1", "2"))
+    (published / "site" / "candidates.html").write_text("")
+    publish_site(Warehouse(published))
     assert pages(published / "site") == before

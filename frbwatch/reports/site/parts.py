@@ -26,8 +26,8 @@ class Part:
     excerpt: Any = None
     """What the first page shows of them, as plain JSON values."""
 
-    def as_found_in(self, files: set[str]) -> "Part":
-        pages = {path: key for path, key in self.pages.items() if path in files}
+    def as_found_in(self, untouched: set[str]) -> "Part":
+        pages = {path: key for path, key in self.pages.items() if path in untouched}
         return self if pages == self.pages else Part(pages=pages)
 
 

@@ -13,7 +13,7 @@ from frbwatch.reports.site.render import render_parts
 from frbwatch.results.commit import refresh
 from frbwatch.warehouse.store import Warehouse
 
-_PARTS = "parts"
+_PARTS = "parts-and-stamps"
 _FILES_AT_ONCE = 16
 
 
@@ -22,9 +22,11 @@ def publish_site(warehouse: Warehouse, whole: bool = False) -> Path:
     site, aside = warehouse.home / "site", warehouse.home / ".site-new"
     with warehouse.exclusive():
         results = refresh(warehouse)
-        record, files = results.holdings.cache("site", writable=True), _files(site)
-        recorded = {} if whole else json.loads(record.get(_PARTS) or "{}")
-        shown = {name: Part(**part).as_found_in(files) for name, part in recorded.items()}
+        record = results.holdings.cache("site", writable=True)
+        recorded, stamps = json.loads((not whole and record.get(_PARTS)) or "[{}, {}]")
+        # A sync tool or a power cut can leave an old page, and with it a confirmation that was taken back.
+        untouched = {page for page, stamp in _stamps(site).items() if stamps.get(page) == stamp}
+        shown = {name: Part(**part).as_found_in(untouched) for name, part in recorded.items()}
         shutil.rmtree(aside, ignore_errors=True)
         aside.mkdir()
         try:
@@ -32,7 +34,7 @@ def publish_site(warehouse: Warehouse, whole: bool = False) -> Path:
             # A kill in the swap leaves a mixture, which no record describes.
             record.forget(_PARTS)
             swap(aside, site, {page for part in parts.values() for page in part.pages})
-            record.put(_PARTS, json.dumps(parts, default=vars).encode)
+            record.put(_PARTS, json.dumps([parts, _stamps(site)], default=vars).encode)
         except OSError as error:
             raise FrbwatchError(
                 f"Cannot write the report in {warehouse.home}: {error.strerror}. The last one stays up."
@@ -69,6 +71,11 @@ def swap(aside: Path, site: Path, pages: set[str]) -> None:
         list(pool.map(Path.unlink, (site / page for page in old - pages)))
 
 
+def _stamps(site: Path) -> dict[str, list[int]]:
+    found = ((page, os.stat(f"{site}/{page}")) for page in _files(site))  # noqa: PTH116 (paths take longer)
+    return {page: [each.st_size, each.st_mtime_ns] for page, each in found}
+
+
 def _files(folder: Path) -> set[str]:
-    leads = ((Path(parent).relative_to(folder), names) for parent, _, names in os.walk(folder))
-    return {(lead / name).as_posix() for lead, names in leads for name in names}
+    leads = ((Path(parent).relative_to(folder).as_posix(), names) for parent, _, names in os.walk(folder))
+    return {f"{lead}/{name}".removeprefix("./") for lead, names in leads for name in names}

@@ -1,0 +1,27 @@
+"""A table that corrects only its error bars is a release like any other."""
+
+from frbwatch.api import Watch
+from tests.files import A, C, blinkverse_bursts, csv
+from tests.support import import_bytes
+
+BURSTS = blinkverse_bursts((A, "FAST", "No", 60000.123456, 410), (C, "FAST", "No", 60001.123456, 620))
+
+
+def bring(home, table, day):
+    assert import_bytes(home, csv(table), "--released", day).status == 0
+    return Watch(home).table("bursts")["dm_err_pc_cm3"].tolist(), len(Watch(home).table("releases"))
+
+
+def test_corrected_errors_are_held_rebuilt_and_withdrawn(home):
+    first, corrected = (BURSTS.assign(DM_SNR_err=[error, "+1/-1"]) for error in ("+3/-3", "+30/-30"))
+    assert bring(home, first, "2024-01-01") == ([3, 1], 1)
+    assert bring(home, corrected, "2024-02-01") == ([30, 1], 2)
+    # Neither another order of its rows nor a copy without errors says anything new.
+    assert bring(home, corrected[::-1], "2024-03-01") == bring(home, BURSTS, "2024-03-01") == ([30, 1], 2)
+
+    watch = Watch(home)
+    (home / "warehouse.duckdb").unlink()
+    watch.rebuild()
+    assert watch.table("bursts")["dm_err_pc_cm3"].tolist() == [30, 1]
+    watch.decide("2024-02-01", "withdrawn")
+    assert watch.table("bursts")["dm_err_pc_cm3"].tolist() == [3, 1]
