@@ -34,6 +34,7 @@ NICKNAMES = {
     "FRB20180916B": ("R3",),
     "FRB20181030A": ("R4",),
     "FRB20200120E": ("M81 repeater", "M81"),
+    "FRB20200428D": ("SGR 1935+2154", "SGR J1935+2154", "SGR 1935", "Galactic magnetar", "magnetar"),
     "FRB20201124A": ("R67",),
     "FRB20220912A": ("R117",),
     "FRB20240114A": ("R147",),

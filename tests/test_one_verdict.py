@@ -76,7 +76,7 @@ def check_outlets(home):
             if not (predicted or missed):
                 continue
             source_page = (site / f"sources/{source}.html").read_text("utf-8")
-            told = text_of(re.findall(r"<b>Confirmed</b>(.*?)</dd>", source_page, re.DOTALL)[0])
+            told = text_of(re.findall(r"<dt>Its confirmation(.*?)</dd>", source_page, re.DOTALL)[0])
             assert [after(words, told) for words in ("Predicted by", "Missed by")] == [predicted, missed], (
                 source
             )

@@ -18,5 +18,5 @@ def _shipped(settings: Settings) -> pd.DataFrame:
 
 CATALOGS = (
     Catalog("host-settings", "Your settings", "host_redshifts", Role.MEASUREMENTS, 0, shipped=_of_settings),
-    Catalog("hosts", "Shipped hosts", "See docs/physics.md", Role.MEASUREMENTS, 9, shipped=_shipped),
+    Catalog("hosts", "the literature", "See docs/physics.md", Role.MEASUREMENTS, 9, shipped=_shipped),
 )

@@ -66,7 +66,11 @@ def alert_items(results: Results, announced: set[str], of_catalogs: bool) -> Ite
     """`of_catalogs` adds the news that rests on a catalog's burst alone."""
     records, told = _Records(results), set[str]()
     for item in (
-        *_possible_repeats(results, records),
+        *(
+            item
+            for repeat, item in possible_repeat_items(results)
+            if pd.isna(repeat.event_id) or mjd_at(now()) - repeat.mjd < _STILL_NEWS_DAYS
+        ),
         *_bursts_of_known_sources(results, records, announced),
         *_conflicts(results, records),
     ):
@@ -75,8 +79,9 @@ def alert_items(results: Results, announced: set[str], of_catalogs: bool) -> Ite
             yield item
 
 
-def _possible_repeats(results: Results, records: _Records) -> Iterator[Item]:
-    repeats, today = results.possible_repeats, mjd_at(now())
+def possible_repeat_items(results: Results) -> Iterator[tuple[Row, Item]]:
+    """However old."""
+    repeats, records = results.possible_repeats, _Records(results)
     for repeat in rows_of(repeats[repeats["standing"].isin(_TOLD)]):
         source = records.sources[repeat.source]
         picked = listed_and_flagged(repeat) or "no method or list"
@@ -87,10 +92,10 @@ def _possible_repeats(results: Results, records: _Records) -> Iterator[Item]:
         )
         if pd.isna(repeat.event_id):
             keys = records.keys(repeat, (_REPORTED, repeat.burst))
-            yield Item(POSSIBLE_REPEATS, keys, text, repeat.released.date(), repeat.release_id)
-        elif today - repeat.mjd < _STILL_NEWS_DAYS:
+            yield repeat, Item(POSSIBLE_REPEATS, keys, text, repeat.released.date(), repeat.release_id)
+        else:
             keys = records.keys(repeat, (repeat.telescope, repeat.event_id))
-            yield _item(POSSIBLE_REPEATS, keys, text, repeat.standing)
+            yield repeat, _item(POSSIBLE_REPEATS, keys, text, repeat.standing)
 
 
 def _bursts_of_known_sources(results: Results, records: _Records, announced: set[str]) -> Iterator[Item]:

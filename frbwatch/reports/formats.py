@@ -101,11 +101,8 @@ def why_ranked(summary: SourceSummary) -> str:
     if summary.source.status == CONFIRMED:
         return "Its rate rests on the number of days on which it was seen to burst."
     if forecast := summary.forecast:
-        text = f"Its rate rests on its forecast of {score_text(forecast.score, True)}. {forecast.why}"
-    else:
-        text = "It has no forecast, so its rate is that of an average source at its DM."
-    has_lead = summary.associations or summary.possible_repeats or summary.source.status == PROBABLE
-    return text + " The chance that it has repeated already is weighed in." * bool(has_lead)
+        return f"Its rate rests on its forecast of {score_text(forecast.score, True)}. {forecast.why}"
+    return "It has no forecast, so its rate is that of an average source at its DM."
 
 
 def activity_facts(summary: SourceSummary) -> dict[str, str]:
@@ -151,11 +148,13 @@ def score_text(value: Any, calibrated: bool) -> str:
         return MISSING
     # As the targets hold it, or one score could be 3.9% here and 4.0% there.
     value = round(value, SCORE_DECIMALS)
-    return percent(value) if calibrated else f"{value:.2f}"
+    return f"{value:.2f}" if not calibrated else percent(value) if value else "< 0.01%"
 
 
 def percent(value: float) -> str:
-    return f"{100 * value:.{1 if value >= 0.01 else 2}f}%"
+    if value < 1e-6:
+        return "< 0.0001%"
+    return f"{100 * value:.{1 if value >= 0.01 else 2 if value >= 1e-4 else 4}f}%"
 
 
 def scientific(value: Any) -> str:
@@ -261,6 +260,7 @@ def in_words(items: Iterable[str]) -> str:
 def clean_values(rows: Iterable[Any], columns: list[str]) -> Markup:
     """As JSON for a script element. Each time that is held as an MJD is also given in UTC."""
     values = [list(each) for each in map(attrgetter(*columns), rows)]
+    columns = [name.rpartition(".")[2] for name in columns]
     for place, name in [each for each in enumerate(columns) if each[1].endswith("mjd")]:
         columns = [*columns, name.replace("mjd", "utc")]
         for row in values:

@@ -9,6 +9,8 @@ from frbwatch.history.replay import History
 from frbwatch.names import NICKNAMES, NameResolver, discovery_date, squeezed, with_telescope
 
 _ISO_DAY = re.compile(r"^([0-9]{4})[-/]([0-9]{2})[-/]([0-9]{2})")
+# As a name is pasted from a paper: (rFRB~20190520B).
+_TYPESETTING = re.compile(r"[()~]|r(?=FRB)|\.$")
 _PLACE = re.compile(r"(?:19|20)?([0-9]{6})\.?J([0-9]{2})[0-9]{0,2}([+-][0-9]{2})[0-9]{0,2}")
 
 
@@ -24,7 +26,7 @@ class Lookup:
     def find(self, text: str) -> list[str]:
         """`NAME@TELESCOPE` picks one of two objects with one name. The report's search box does the same."""
         name, _, telescope = text.partition("@")
-        name = _ISO_DAY.sub(r"\1\2\3", squeezed(name))
+        name = _ISO_DAY.sub(r"\1\2\3", squeezed(_TYPESETTING.sub("", name.strip(" ,;"))))
         if not telescope and not self._resolver.named(name) and (found := self._informally(name)):
             return found
         named = self._resolver.find(name)
@@ -39,16 +41,16 @@ class Lookup:
     def _informally(self, name: str) -> list[str]:
         if place := _PLACE.fullmatch(name):
             return self.by_place.get("{}J{}{}".format(*place.groups()), [])
-        return [] if discovery_date(name) else self.by_other_name.get(name, [])
+        return [] if discovery_date(name) else self.by_other_name.get(name.replace("-", ""), [])
 
     @cached_property
     def by_other_name(self) -> dict[str, list[str]]:
-        """Nicknames, and the ids of bursts that have no FRB name; squeezed."""
+        """Nicknames, and the ids of bursts that have no FRB name; squeezed, and without hyphens."""
         detections = self._history.detections.dropna(subset="detection")
         unnamed = detections[~detections["detection"].str.startswith("FRB")]
         found = defaultdict(set)
         for name, source in zip(unnamed["detection"].tolist(), unnamed["source"].tolist(), strict=True):
-            found[squeezed(name)].add(source)
+            found[squeezed(name).replace("-", "")].add(source)
         for name, nicknames in NICKNAMES.items():
             found |= {squeezed(each): {x.source for x in self._resolver.named(name)} for each in nicknames}
         return {name: sorted(sources) for name, sources in sorted(found.items()) if sources}

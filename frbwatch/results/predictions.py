@@ -69,6 +69,9 @@ class Predictions:
     def _counts(self) -> Counter[tuple[str, ...]]:
         return Counter((row.predictor, row.release_id, row.outcome) for row in rows_of(self.outcomes))
 
+    def of_kind(self, kind: str) -> "Predictions":
+        return Predictions(self.outcomes[self.outcomes["kind"] == kind], self.rounds)
+
     def among(self, status: str) -> "Predictions":
         """As if every predictor had judged only the one-offs, or only the probable sources."""
         sizes = {

@@ -139,5 +139,11 @@ class Story:
         )
 
 
+def in_state(story, day, state):
+    releases = story.holdings["releases"].copy()
+    releases.loc[releases["release_id"] == story.release_id(day), ["state", "cause"]] = state, "it is odd"
+    return Story(story.holdings.after(Changes(replace={"releases": releases})))
+
+
 def _noon(day):
     return datetime.fromisoformat(f"{day}T12:00")

@@ -1,5 +1,6 @@
 """The demo's site in Chromium, from file://. Any console error or outside request fails the test."""
 
+import io
 import json
 import math
 import re
@@ -10,14 +11,16 @@ import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
+from pypdf import PdfReader
 
 from frbwatch.api import Watch
 from frbwatch.physics.coordinates import separation_deg
 from frbwatch.reports.site.render import render_site
 from frbwatch.settings.sites import BUILT_IN
+from frbwatch.times import now
 from frbwatch.warehouse.store import Warehouse
-from tests.reports.pages import FIRST, SECOND, Site
-from tests.reports.story import Story, chime_file
+from tests.reports.pages import FIRST, FOURTH, HIDDEN, SECOND, Site, one_offs_elsewhere
+from tests.reports.story import Story, chime_file, in_state
 from tests.support import frbwatch, results_of
 
 pytestmark = pytest.mark.slow
@@ -118,6 +121,32 @@ def test_no_page_has_a_serious_accessibility_fault_or_a_broken_link_or_overflows
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
 
 
+STATES = {
+    "a quiet night": lambda story: story.release(one_offs_elsewhere(1), FOURTH),
+    "a retraction": lambda story: story.label(HIDDEN, "retracted", FOURTH),
+    "a quarantine": lambda story: in_state(
+        story.release(one_offs_elsewhere(1), FOURTH), FOURTH, "quarantined"
+    ),
+    "an upstream down": lambda story: story.with_rows(
+        checks=[
+            {"catalog": "tns", "checked_at": now(), "outcome": "unreachable", "detail": "500", "asked": True}
+        ]
+    ),
+    "a failed method": lambda story: story.with_rows(
+        failures=[{"task": "Clustering", "failed_at": now(), "cause": "no memory"}]
+    ),
+}
+
+
+@pytest.mark.parametrize("state", STATES)
+def test_nor_has_the_first_page_in_any_state(visit, story, tmp_path, state):
+    page = visit(Site(STATES[state](story), tmp_path).folder / "index.html", viewport=PHONE)
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        assert serious_faults(page) == []
+    expect(page.locator("#reach")).to_be_in_viewport(ratio=1)
+
+
 @pytest.mark.parametrize("path", ["index.html", "targets/parkes.html"])
 def test_nor_has_the_dark_scheme_on_a_phone(visit, path):
     assert serious_faults(visit(path, color_scheme="dark", viewport=PHONE)) == []
@@ -151,7 +180,19 @@ SPELLINGS = [
     *("FRB121102", "20201124", "FRB 190425", "010724"),
     *("20210126A", "FRB20210126A@FAST", "210126a@chime", "20210126A @ fast", "210126@FAST", "20210126A@"),
     *("FRB20180916B,", "180916.J0158+65 ;", "FRB20210126A@FAST,", "FRB20220207C", "FRB20220207C@DSA-110"),
-    *("R1", "r3,", "Lorimer burst", "BV-1", "bv-8475", "2018-09-16", "2018/09/16B", "190907.J0809+46"),
+    *(
+        "R1",
+        "r3,",
+        "Lorimer burst",
+        "BV-1",
+        "bv-8475",
+        "2018-09-16",
+        "2018/09/16B",
+        "190907.J0809+46",
+        "BV 1",
+        "(rFRB~20190520B).",
+        "sgr 1935+2154",
+    ),
     # These name nothing, though their date, or their name without the telescope, does.
     *("FRB20180916J", "FRB20180916JA", "180916.J1", "FRB20180916B@nowhere", "FRB20210126A@FAST@FAST"),
 ]
@@ -208,13 +249,19 @@ def test_sorting_filtering_and_downloading_reach_every_row(visit, demo_home):
 def test_each_kind_of_filter_keeps_the_rows_that_pandas_keeps(visit, demo_home):
     rows = Watch(demo_home).table("sources")
     last = pd.to_datetime(rows["last_mjd"] - 40587, unit="D").dt.strftime("%Y-%m")
-    dm, page = rows["dm_pc_cm3"].round(1), visit("sources.html")
+    dm, ra, page = rows["dm_pc_cm3"].round(1), rows["ra_deg"].round(2), visit("sources.html")
     for heading, text, kept in (
         ("Bursts", ">= 4", rows["burst_count"] >= 4),
         ("Bursts", "2|3", rows["burst_count"].isin([2, 3])),
         ("DM", "300..500", dm.between(300, 500)),
         ("DM", f"{dm[0] // 1:.0f}", dm // 1 == dm[0] // 1),
         ("Dec", "< −0.5", rows["dec_deg"].round(2) < -0.5),
+        ("Bursts", "4+", rows["burst_count"] >= 4),
+        ("DM", "> 300 <500", dm.between(300, 500, "neither")),
+        ("DM", "500..300", dm.between(300, 500)),
+        ("RA", "08:00..09:30", ra.between(120, 142.5)),
+        ("RA", "350..10", (ra >= 350) | (ra <= 10)),
+        ("Status", "repeater", rows["status"] == "confirmed"),
         ("Status", "!one-off", rows["status"] != "one-off"),
         ("Last burst", "1991-03..1992", last.between("1991-03", "1992-12")),
         ("Last burst", "> 1994", last > "1994-12"),
@@ -224,6 +271,19 @@ def test_each_kind_of_filter_keeps_the_rows_that_pandas_keeps(visit, demo_home):
         assert 0 < kept.sum() < len(rows), text
         expect(page.get_by_role("status")).to_have_text(f"{kept.sum()} of {len(rows)} rows: {heading} {text}")
         page.get_by_role("button", name="Clear filters").click()
+
+
+def test_right_ascensions_in_hours_take_degrees_too(visit, demo_home):
+    targets, page = Watch(demo_home).targets("gbt"), visit("targets/gbt.html")
+    for text in ("120..180", "8..12", "8h..12h"):
+        filter_by(page, "RA", text)
+        assert column(page, "Source") == targets.loc[targets["ra_deg"].between(120, 180), "source"].tolist()
+
+
+def test_a_link_to_a_row_far_down_shows_it(visit, demo_home):
+    last, page = Watch(demo_home).targets("gbt")["source"].iloc[-1], visit("index.html")
+    page.goto(page.url.replace("index.html", f"targets/gbt.html#{last}"))
+    expect(page.get_by_role("link", name=last)).to_be_in_viewport()
 
 
 def test_a_filter_that_cannot_be_read_says_so_and_keeps_nothing(visit):
@@ -238,7 +298,12 @@ def test_a_cone_in_degrees_or_in_hours_keeps_what_lies_in_it(visit, demo_home):
     rows, page = Watch(demo_home).table("sources"), visit("sources.html")
     inside = rows.loc[separation_deg(rows["ra_deg"], rows["dec_deg"], [7.5], [60.5]) <= 20, "source"].tolist()
     assert inside
-    for typed in (("7.5", "60.5", "20"), ("00:30:00", "+60 30", "1200′"), ("0h30m", "60°30′", "20 deg")):
+    for typed in (
+        ("7.5", "60.5", "20"),
+        ("00:30:00", "+60 30", "1200′"),
+        ("0h30m", "60°30′", "20 deg"),
+        ("7.5, 60.5", "", "20 degrees"),
+    ):
         for part, text in zip(("RA", "Dec", "radius"), typed, strict=True):
             page.get_by_label(f"Cone: {part}", exact=True).fill(text)
         assert column(page, "Source") == inside
@@ -348,6 +413,15 @@ def test_the_targets_fit_a_printed_page(visit):
     page = visit("targets/gbt.html", viewport={"width": 718, "height": 1000})
     page.emulate_media(media="print")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_in_print_a_heading_stays_with_its_table_wherever_the_page_ends(visit):
+    page = visit("index.html")
+    for height in range(500, 1000, 60):
+        sheets = PdfReader(io.BytesIO(page.pdf(width="720px", height=f"{height}px"))).pages
+        texts = [each.extract_text() for each in sheets]
+        (text,) = (each for each in texts if "For each telescope" in each)
+        assert re.search("What to observe next.*For each telescope.*Telescope.*FAST", text, re.DOTALL), height
 
 
 def test_the_first_page_reads_without_javascript(visit):

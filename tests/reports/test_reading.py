@@ -12,13 +12,13 @@ import pytest
 from frbwatch.reports.formats import score_text
 from frbwatch.reports.site.glossary import GLOSSARY
 from frbwatch.reports.site.source_pages import ranks_path
+from frbwatch.reports.site.target_pages import TargetPages
 from frbwatch.results import Results
 from frbwatch.results.summary import summaries
 from frbwatch.results.tables import table
 from frbwatch.results.targets import Targets
 from frbwatch.settings.sites import BUILT_IN
 from frbwatch.times import now
-from frbwatch.warehouse.holdings import Changes
 from tests.reports.pages import (
     AFTER,
     BEFORE,
@@ -37,7 +37,7 @@ from tests.reports.pages import (
     names_in,
     one_offs_elsewhere,
 )
-from tests.reports.story import Story, chime_file
+from tests.reports.story import chime_file, in_state
 from tests.support import results_of
 
 ATOM = "{http://www.w3.org/2005/Atom}"
@@ -52,12 +52,6 @@ def entries(site):
         )
         for each in feed.iter(f"{ATOM}entry")
     }
-
-
-def in_state(story, day, state):
-    releases = story.holdings["releases"].copy()
-    releases.loc[releases["release_id"] == story.release_id(day), ["state", "cause"]] = state, "it is odd"
-    return Story(story.holdings.after(Changes(replace={"releases": releases})))
 
 
 def test_first_screen_names_what_repeated_and_what_burst_last_and_where_the_data_end(site):
@@ -137,6 +131,16 @@ def test_sources_page_keeps_its_first_score_its_last_three_and_each_change_of_ve
     assert (len(whole.scores), whole.lacks_scores) == (7, False)
 
 
+def test_a_group_is_ranked_once_and_its_pages_say_so(real_home):
+    pages = TargetPages(results_of(real_home))
+    remarks, rows = pages.remarks(), pages.seen_from(BUILT_IN["fast"]).set_index("source")
+    best = rows[rows["position_origin"] == "joint"].query("associated_with != ''").iloc[0]
+    partner = best["associated_with"].split()[0]
+    assert f"{best['ra_hms']} {best['dec_dms']}, where the bursts jointly" in remarks[best.name]
+    assert f"agrees with {best.name}, which is ranked for them both" in remarks[partner]
+    assert rows["rank"][partner] > best["rank"]
+
+
 def test_one_probability_is_written_one_way():
     exact = 0.039462
     assert score_text(exact, True) == score_text(pd.Series([exact]).round(4)[0], True)
@@ -150,8 +154,9 @@ def test_scorecard_keeps_one_offs_and_probable_sources_apart_with_each_lists_len
         for status in ("one-off", "probable")
     )
     counts = ("picked", "judged", "hits", "misses")
-    assert [one_offs[name] for name in counts] == [2, 5, 1, 2]
-    assert one_offs["hits_by_chance"] == pytest.approx(3 * 2 / 5)
+    assert [one_offs[name] for name in counts] == [2, 5, 1, 1]
+    assert one_offs["hits_by_chance"] == pytest.approx(2 * 2 / 5)
+    assert [(x["hits"], x["misses"]) for x in values["in-advance-joined"][:1]] == [(0, 1)]
     assert [probable[name] for name in counts] == [1, 1, 1, 0]
     (row,) = (
         table(Results(site.story.holdings), "scorecard").query("predictor == 'self-training'").itertuples()
@@ -187,7 +192,7 @@ def test_changes_are_linked_from_the_report_and_the_releases(site):
 
 
 def test_feed_tells_each_release_once_and_no_baseline(site, quiet_site):
-    (title, text), (earlier, _) = entries(site).values()
+    (title, text), (earlier, _) = sorted(entries(site).values(), reverse=True)
     assert title == "CHIME/FRB Catalog 2 (2024-01-01) confirms 4 repeaters."
     assert f"Newly confirmed repeaters: {HIDDEN}" in text
     assert "1 source became probable" in earlier
@@ -195,18 +200,12 @@ def test_feed_tells_each_release_once_and_no_baseline(site, quiet_site):
 
 
 def test_feed_takes_back_what_is_retracted(site, site_of):
-    latest = next(iter(entries(site)))
+    latest = max(entries(site), key=entries(site).get)
     after = entries(site_of(site.story.label(HIDDEN, "retracted", FOURTH, citation="ATel\x07 <b>")))
     assert after[latest][0].endswith("confirms 3 repeaters.")
     assert f"repeaters: {HIDDEN}" not in after[latest][1]
     (new,) = set(after) - set(entries(site))
     assert f"{HIDDEN}, retracted" in after[new][1]
-
-
-def test_feed_takes_back_a_withdrawn_release(story, site_of):
-    titles = [title for title, _ in entries(site_of(in_state(story, THIRD, "withdrawn"))).values()]
-    assert "Withdrawn: CHIME/FRB Catalog 2 (2024-01-01)" in titles
-    assert not any("4 repeaters" in title for title in titles)
 
 
 def test_tables_beside_the_site_are_the_exports(site):
@@ -227,7 +226,13 @@ def test_tables_beside_the_site_are_the_exports(site):
             ("Lorimer", "FRB20010724A"),
             ("BV-1", "FRB20121102A"),
         ),
-        *(("190907.J08+46", "FRB20190907A"), ("2018-10-30", "FRB20181030A"), ("R67,", "FRB20201124A")),
+        *(
+            ("190907.J08+46", "FRB20190907A"),
+            ("2018-10-30", "FRB20181030A"),
+            ("R67,", "FRB20201124A"),
+            ("SGR 1935+2154", "FRB20200428D"),
+            ("(rFRB~20190520B).", "FRB20190520B"),
+        ),
     ],
 )
 def test_names_that_people_type_find_the_real_source(real_home, text, source):

@@ -139,6 +139,7 @@ def test_retracted_source_is_never_shown_as_confirmed(story, site_of):
         assert HIDDEN not in page["candidate-diff"]
     assert HIDDEN not in site.page("changes", THIRD)["self-training"]
     assert f"{HIDDEN} no longer counts as a repeater" in site.index["other-changes"]
+    assert f"(2024-06-01) retracts {HIDDEN}" in site.index["headline"]
     assert f"called {HIDDEN} a repeater; the claim has since been retracted" in then["other-changes"]
 
 

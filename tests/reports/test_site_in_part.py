@@ -1,12 +1,14 @@
 """A site that is updated in part is the site rendered whole."""
 
 import random
+import re
 import shutil
 
 import pytest
 
 from frbwatch.api import Watch
 from frbwatch.reports.site import render
+from frbwatch.reports.site.feed import told_in
 from frbwatch.reports.site.publish import publish_site
 from frbwatch.warehouse.store import Warehouse
 from tests import notices
@@ -34,7 +36,7 @@ def pages(site):
 
 def assert_as_if_whole(home, folder):
     publish_site(Warehouse(home))
-    render.render_site(Warehouse(home).holdings(), folder)
+    render.render_site(Warehouse(home).holdings(), folder, told_in(home / "site" / "feed.xml"))
     in_part, whole = pages(home / "site"), pages(folder)
     assert [path for path in in_part | whole if in_part.get(path) != whole.get(path)] == []
 
@@ -100,6 +102,24 @@ def test_a_quiet_night_renders_the_first_page_alone(published, monkeypatch):
 def test_a_label_renders_no_other_sources_page(published, monkeypatch):
     rendered = rendered_by(lambda: STEPS["label"](published, None), published, monkeypatch)
     assert [each for each in rendered if each.startswith("sources/")] == [f"sources/{C}.html"]
+
+
+def test_the_feed_corrects_by_name_what_it_told_and_nothing_else(published, monkeypatch):
+    def corrections():
+        publish_site(Warehouse(published))
+        return re.findall(
+            "<p>Correction: (.*?)[:,] (?:the|as) ", (published / "site/feed.xml").read_text("utf-8")
+        )
+
+    for step in ("label", "possible repeat"):
+        STEPS[step](published, monkeypatch)
+        assert corrections() == []
+        if step == "label":
+            withdraw_the_last(published)
+            assert corrections() == [f"{C} is not a confirmed repeater"]
+            (published / "site" / "feed.xml").unlink()
+    STEPS["retraction"](published, monkeypatch)
+    assert corrections() == corrections() == [f"Withdrawn: CHIME&#39;s alert 7 was no burst of {C}"]
 
 
 def test_a_lost_page_is_put_back_and_a_stray_one_removed(published, tmp_path):

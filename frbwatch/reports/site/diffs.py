@@ -39,6 +39,7 @@ class Diffs:
     def __init__(self, results: Results) -> None:
         analyses, stored = results.analyses, results.holdings["analyses"]
         from_data = results.candidate_changes[results.candidate_changes["cause"] != Cause.RECIPE_CHANGED]
+        from_data = from_data.assign(likely_repeater=from_data["source"].map(results.likely_repeaters))
         changes = dict(iter(from_data.groupby(["release_id", "method"])))
         standing = {(row.release_id, row.method): row for row in rows_of(results.release_analyses)}
         ran = set(stored.loc[stored["skipped"].isna(), "analysis_id"])
@@ -73,7 +74,8 @@ def _diff(
     def ranked(change: Change) -> list[Row]:
         by = "score_after" if change == Change.ADDED else "score_before"
         own = rows[(rows["change"] == change) & rows["beyond_error"]]
-        return rows_of(own.sort_values([by, "source"], ascending=[False, True]))
+        own = own.sort_values([by, "source"], ascending=[False, True])
+        return rows_of(own.sort_values("likely_repeater", key=pd.notna, kind="stable"))
 
     confirmed, joined, added, dropped = map(ranked, Change)
     within_error = int((~rows["beyond_error"]).sum())

@@ -1,34 +1,37 @@
-"""The Atom feed: an entry for each release that brought news, and for each possible repeat."""
+"""The Atom feed: an entry for each release that brought news, each possible repeat, and each correction."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from uuid import NAMESPACE_URL, uuid5
+from xml.etree import ElementTree
 
 import pandas as pd
 
-from frbwatch.catalogs.registry import CATALOGS
+from frbwatch import times
 from frbwatch.columns import rows_of
-from frbwatch.reports import news
-from frbwatch.reports.formats import catalog_title
+from frbwatch.reports import alert_news, news
 from frbwatch.reports.site.report import Reports, headline
 from frbwatch.reports.site.source_pages import source_path
 from frbwatch.results import Results
-from frbwatch.states import ReleaseState, Standing
-from frbwatch.times import moment_of
 
 _MOST_ENTRIES = 100
+_CORRECTS = "corrects "
+
+Told = Mapping[str, datetime | None]
+"""The digest's keys for what a feed has said, each with the time of its correction if it has had one."""
 
 
 @dataclass(frozen=True)
 class Entry:
     key: str
-    """Outlasts a change of name, so that no reader is told the same twice."""
     title: str
     updated: datetime
     path: str
     lines: list[str]
+    told: list[str]
 
 
 def urn(key: str) -> str:
@@ -40,56 +43,52 @@ def xml_text(text: str) -> str:
     return "".join(each if each.isprintable() else " " for each in text)
 
 
-def entries(results: Results, reports: Reports) -> list[Entry]:
+def told_in(feed: Path) -> Told:
+    """A feed goes up before the digest, and to other people, so it keeps its own record."""
+    try:
+        found = ElementTree.parse(feed).findall("{*}entry")
+    except (OSError, ElementTree.ParseError):
+        return {}
+    return {
+        term.removeprefix(_CORRECTS): datetime.fromisoformat(entry.findtext("{*}updated", "").rstrip("Z"))
+        if term.startswith(_CORRECTS)
+        else None
+        for entry in reversed(found)
+        for term in (each.attrib["term"] for each in entry.findall("{*}category"))
+    }
+
+
+def entries(results: Results, reports: Reports, told: Told) -> list[Entry]:
     """The latest first."""
-    latest = sorted([*_of_releases(results, reports), *_of_repeats(results)], key=_order)[-_MOST_ENTRIES:]
-    return sorted([*latest, *_of_withdrawals(results)], key=_order, reverse=True)
-
-
-def _order(entry: Entry) -> tuple[datetime, str]:
-    return entry.updated, entry.key
+    every = [*_of_releases(results, reports), *_of_repeats(results), *_corrections(results, told)]
+    return sorted(every, key=lambda entry: (entry.updated, entry.key), reverse=True)[:_MOST_ENTRIES]
 
 
 def _of_releases(results: Results, reports: Reports) -> Iterator[Entry]:
-    told = defaultdict(list)
+    by_release = defaultdict(list)
     for item in (*news.status_items(results), *news.candidate_items(results)):
-        told[item.release_id].append(item)
-    records = {each.release_id: each for each in rows_of(results.holdings["releases"])}
+        by_release[item.release_id].append(item)
+    held_since = {each.release_id: each.imported_at for each in rows_of(results.holdings["releases"])}
     for before, step in zip(results.steps, results.steps[1:], strict=False):
-        events, record = reports.events.news([step]), records[step.release_id]
-        items = sorted(told[step.release_id], key=lambda item: news.SECTIONS.index(item.section))
+        events, key = reports.events.news([step]), step.release_id
+        items = sorted(by_release[key], key=lambda item: news.SECTIONS.index(item.section))
         lines = [f"{item.section}: {item.text}" for item in items]
-        lines += [
-            f"What it said of {each.source} has since been retracted." for each in events.retracted_since
-        ]
+        lines += [f"What it said of {x.source} has since been retracted." for x in events.retracted_since]
         if lines:
-            # A label is news on the day it is entered, whatever its date.
-            when = record.imported_at if CATALOGS[record.catalog].role.is_entered else step.released_at
-            path = f"releases/{step.release_id}.html"
-            yield Entry(step.release_id, headline(events, before), when, path, lines)
+            told = [item.keys[0] for item in items]
+            when = held_since[key].replace(microsecond=0)
+            yield Entry(key, headline(events, before), when, f"releases/{key}.html", lines, told)
 
 
 def _of_repeats(results: Results) -> Iterator[Entry]:
-    for row in rows_of(results.possible_repeats.dropna(subset="source")):
-        if row.standing == Standing.DOUBTFUL:
-            continue
-        is_alert = pd.notna(row.event_id)
-        key = f"{row.telescope} {row.event_id}" if is_alert else f"{row.catalog} {row.mjd} {row.release_id}"
-        title, lines = f"Possible repeat of {row.source}", [row.evidence, "This confirms nothing."]
-        if row.standing == Standing.WITHDRAWN:
-            # An entry of its own, since few readers show that an old one has changed.
-            key, title = f"{key} withdrawn", f"Withdrawn: the possible repeat of {row.source}"
-        elif row.standing == Standing.PROVISIONAL:
-            lines.append("The alert may yet be retracted.")
-        when = moment_of(row.mjd) if is_alert else row.released
-        yield Entry(key, title, when, source_path(row.source), lines)
+    held_since = {each.release_id: each.imported_at for each in rows_of(results.holdings["releases"])}
+    for row, item in alert_news.possible_repeat_items(results):
+        when = times.moment_of(row.mjd) if pd.notna(row.event_id) else held_since[row.release_id]
+        title, lines = f"Possible repeat of {row.source}", [f"{item.section}: {item.text}"]
+        yield Entry(item.keys[0], title, when, source_path(row.source), lines, [item.keys[0]])
 
 
-def _of_withdrawals(results: Results) -> Iterator[Entry]:
-    releases = results.holdings["releases"]
-    for row in rows_of(releases[releases["state"] == ReleaseState.WITHDRAWN]):
-        name = f"{catalog_title(row.catalog)} ({row.released_at:%Y-%m-%d})"
-        line = f"The release {row.release_id} is withdrawn. Any news that came from it no longer stands."
-        yield Entry(
-            f"{row.release_id} withdrawn", f"Withdrawn: {name}", row.imported_at, "index.html", [line]
-        )
+def _corrections(results: Results, told: Told) -> Iterator[Entry]:
+    for item in (*news.corrections(results, set(told)), *alert_news.corrections(results, set(told))):
+        key, when = _CORRECTS + item.keys[0], told[item.keys[0]] or times.now().replace(microsecond=0)
+        yield Entry(f"{key} {when}", item.text, when, "index.html", [f"Correction: {item.text}"], [key])

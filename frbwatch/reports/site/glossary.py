@@ -21,7 +21,9 @@ GLOSSARY = {
     "changes no source's status.",
     "possible repeat": "A new burst that agrees with a one-off or probable source in position and DM better "
     "than chance. It confirms nothing.",
-    "association": "Catalog bursts under different names that agree in position and DM better than chance "
+    "standing": "Whether an alert or a piece of news still holds. It stands, is provisional while it may yet "
+    "be retracted, is doubtful, or has been withdrawn.",
+    "association": "Sources under different names that agree in position and DM better than chance "
     "usually allows.",
     "candidate": "An unconfirmed source that a method flags as a hidden repeater. Most will not repeat.",
     "score": "A number from 0 to 1 by which a method ranks sources. It is not a probability.",

@@ -8,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from frbwatch.errors import FrbwatchError
+from frbwatch.reports.site.feed import told_in
 from frbwatch.reports.site.parts import Part
 from frbwatch.reports.site.render import render_parts
 from frbwatch.results.commit import refresh
@@ -30,7 +31,7 @@ def publish_site(warehouse: Warehouse, whole: bool = False) -> Path:
         shutil.rmtree(aside, ignore_errors=True)
         aside.mkdir()
         try:
-            parts = render_parts(results, aside, shown)
+            parts = render_parts(results, aside, shown, told_in(site / "feed.xml"))
             # A kill in the swap leaves a mixture, which no record describes.
             record.forget(_PARTS)
             swap(aside, site, {page for part in parts.values() for page in part.pages})

@@ -53,12 +53,12 @@ _TABLES_OF_ALERTS = {
 }
 
 
-def render_site(holdings: Holdings, folder: Path) -> None:
+def render_site(holdings: Holdings, folder: Path, told: feed.Told | None = None) -> None:
     """Writes every page into `folder`, which is empty or absent."""
-    render_parts(Results(holdings), folder, {})
+    render_parts(Results(holdings), folder, {}, told or {})
 
 
-def render_parts(results: Results, folder: Path, shown: Parts) -> Parts:
+def render_parts(results: Results, folder: Path, shown: Parts, told: feed.Told) -> Parts:
     """Writes the pages that differ from those `shown`, and gives the parts of the whole site."""
     reports, sites = Reports(results), BUILT_IN | results.settings.sites
     latest, paths = reports.latest(), source_pages.source_paths(results.history)
@@ -92,15 +92,16 @@ def render_parts(results: Results, folder: Path, shown: Parts) -> Parts:
         _write_alerts(site, results)
         _write_summaries(site, results)
         _write_tables(site, results, list(_TABLES_OF_ALERTS))
-        site.page("feed.xml", entries=feed.entries(results, reports), urn=feed.urn, plain=feed.xml_text)
+        site.page("feed.xml", entries=feed.entries(results, reports, told), urn=feed.urn, plain=feed.xml_text)
     if site.begins("targets", held, targets.made_from):
         by_site = {key: targets.seen_from(each) for key, each in sites.items()}
         site.parts["targets"].excerpt = best_of(by_site)
         for key, rows in by_site.items():
             site.page(f"targets/{key}.html", "targets.html", key=key, rows=rows_of(rows), targets=targets)
-        titles = {key: each.title for key, each in sites.items()}
+        titles, remarks = {key: each.title for key, each in sites.items()}, targets.remarks()
         for path, ranks in targets.ranks(sites, by_site, results.history.sources["source"].tolist()).items():
-            site.script(path, "window.ranks", {"sites": titles, "sources": ranks})
+            own = {name: remarks[name] for name in ranks if name in remarks}
+            site.script(path, "window.ranks", {"sites": titles, "sources": ranks, "remarks": own})
 
     site.begins("first page")
     written = times.now()

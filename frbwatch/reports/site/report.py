@@ -80,17 +80,20 @@ def headline(news: News, previous: Step | None) -> str:
     subject = f"{titles[0]} ({day})" if len(titles) == 1 else f"The {len(releases)} releases of {day}"
     if previous is None:
         return f"{subject} is the first release held, {_as_baseline(news.releases[-1])}."
-    opening = f"{subject} {'confirms' if len(titles) == 1 else 'confirm'}"
+    ending = "s" * (len(titles) == 1)
+    opening = f"{subject} confirm{ending}"
     if len(news.confirmed) == 1:
         return f"{opening} that {news.confirmed[0].source} repeats."
     if news.confirmed:
         return f"{opening} {counted(len(news.confirmed), 'repeater')}."
+    if retracted := [each.source for each in news.of_kind("retracted")]:
+        return f"{subject} retract{ending} {in_words(retracted)} as repeating."
     if withdrawn := [each for each in news.retracted_since if each.kind == "confirmed"]:
         return f"{opening} no repeater, apart from {len(withdrawn)} later retracted."
     if news.maybe_old:
         return f"{opening} no repeater that a missing catalog may not have announced before."
     if any(release.baseline for release in news.releases):
-        return f"{opening} no new repeater; those that a first release brings are its baseline."
+        return f"{opening} no new repeater; a catalog's first release is not news."
     return f"{opening} no new repeater{_other_changes(news)}."
 
 
@@ -103,7 +106,6 @@ def _as_baseline(release: Step) -> str:
 
 def _other_changes(news: News) -> str:
     changes = _tally(
-        (len(news.of_kind("retracted")), "repeater was retracted", "repeaters were retracted"),
         (len(news.of_kind("probable")), "source became probable", "sources became probable"),
         (len(news.of_kind("joined")), "one-off joined a known repeater", "one-offs joined known repeaters"),
         (len(news.of_kind("renamed")), "source was renamed", "sources were renamed"),

@@ -10,7 +10,7 @@ from frbwatch.methods.scoreboard import boards
 from frbwatch.names import ONE_OFF, PROBABLE
 from frbwatch.results import Results
 from frbwatch.results.analyses import Analysis
-from frbwatch.states import Outcome
+from frbwatch.states import EventKind, Outcome
 
 SIZE, LEFT, RIGHT, TOP, BOTTOM = 420, 62, 408, 12, 368
 
@@ -29,12 +29,16 @@ def scorecard_context(results: Results) -> dict[str, Any]:
     said_of: dict[str, list[Row]] = defaultdict(list)
     for event in rows_of(events[events["by_pointing"]]):
         said_of[event.source] += results.predictions.of(event)
+    confirmed = results.predictions.of_kind(EventKind.CONFIRMED)
+    groups = {
+        "one-off": confirmed.among(ONE_OFF),
+        "probable": confirmed.among(PROBABLE),
+        "joined": results.predictions.of_kind(EventKind.JOINED),
+    }
     return {
         "follow_ups": results.follow_ups,
         "said_of": said_of,
-        "totals": {
-            status: rows_of(results.predictions.among(status).totals()) for status in (ONE_OFF, PROBABLE)
-        },
+        "totals": {key: rows_of(each.totals()) for key, each in groups.items()},
         "by_release": rows_of(results.scorecard),
         "judged": judged,
         "releases": {release.release_id: release for release in results.steps},

@@ -7,9 +7,10 @@ import pandas as pd
 
 from frbwatch.columns import rows_of
 from frbwatch.names import CONFIRMED
-from frbwatch.reports.formats import percent
+from frbwatch.reports.formats import dms, hms, percent
 from frbwatch.reports.site.source_pages import ranks_path
 from frbwatch.results import Results
+from frbwatch.results.rates import JOINT
 from frbwatch.results.targets import RANKED_BY, SCORE_COLUMNS, Selection, Targets
 from frbwatch.settings.sites import Site
 from frbwatch.times import now
@@ -27,6 +28,9 @@ class TargetPages:
         # A month's precession is 4 arcseconds, which no page shows.
         targets = Targets(results, month := now().date().replace(day=1))
         self.seen_from, self.made_from = targets.seen_from, (month, targets.sources)
+        self._sources = targets.sources
+        self.dm = targets.sources["dm_pc_cm3"].to_dict()
+        """The targets' own is rounded, and rounding it again would differ from the source's page."""
         scores = targets.candidates
         methods = [method for method in RANKED_BY if method.name in set(scores["method"])]
         self.columns = [(method, SCORE_COLUMNS[method.name]) for method in methods]
@@ -37,6 +41,22 @@ class TargetPages:
             flagged = flagged[flagged["method"] == self.method.name]
         self.candidates = flagged["source"]
         self.window = targets.forecast.window if targets.forecast else None
+
+    def remarks(self) -> dict[str, str]:
+        """By source, how a lead has moved its rank or its position."""
+        leads = self._sources[(self._sources["status"] != CONFIRMED) & (self._sources["p_repeated"] > 0)]
+        carriers = dict(zip(leads["group"], leads.index, strict=True))
+        remarks = {
+            row.Index: f"It agrees with {carriers[row.group]}, which is ranked for them both. This rank "
+            "counts only the chance that they are unrelated."
+            for row in rows_of(self._sources[self._sources["group"].isin(carriers)])
+        }
+        for row in rows_of(leads):
+            remarks[row.Index] = f"It may have repeated already, which is weighed at {row.p_repeated:.0%}."
+            if row.position_origin == JOINT:
+                place = f"{hms(row.ra_deg)} {dms(row.dec_deg)}"
+                remarks[row.Index] += f" The pointings are about {place}, where the bursts jointly put it."
+        return remarks
 
     def ranks(
         self, sites: Mapping[str, Site], by_site: Mapping[str, pd.DataFrame], sources: list[str]

@@ -1,17 +1,19 @@
 // What a reader types into a table's boxes, as tests of a cell or of a position. A text that cannot be read gives null.
 const filters = (() => {
-  const NUMBER = /([+-]?)(\d[\d,]*\.?\d*|\.\d+)(e[+-]?\d+)?(?::(\d+\.?\d*))?(?::(\d+\.?\d*))?\s*([%′'″"]?)/;
+  const NUMBER = /([+-]?)(\d[\d,]*\.?\d*|\.\d+)(e[+-]?\d+)?(?::(\d+\.?\d*))?(?::(\d+\.?\d*))?\s*([%°′'″"]?)/;
   const WHOLE_NUMBER = new RegExp(`^${NUMBER.source}$`);
   const DATE = /^\d{4}(-\d\d(-\d\d( \d\d(:\d\d){0,2})?)?)?$/;
   const RADIANS = Math.PI / 180;
 
   const plain = (text) => text.toLowerCase().replaceAll("−", "-").replace(/frb[ _]+/g, "frb").replace(/\s+/g, " ").trim();
+  const withMarks = (text) => text.replace(/ ?deg(rees?)?\b/g, "°").replace(/ ?arcmin\b/g, "′").replace(/ ?arcsec\b/g, "″");
 
   // The first in a text. 01:30 is 1.5, 30″ is 0.5′, and 4% is 4.
   function numberIn(text, pattern = NUMBER) {
     const [, sign, digits, power = "", minutes = 0, seconds = 0, unit] = pattern.exec(plain(text)) ?? [];
     if (!digits) return null;
-    const size = Number(digits.replaceAll(",", "") + power) + minutes / 60 + seconds / 3600;
+    const isUnder = pattern === NUMBER && text.startsWith("<");
+    const size = (Number(digits.replaceAll(",", "") + power) + minutes / 60 + seconds / 3600) * (isUnder ? 0.999 : 1);
     return ((sign === "-" ? -1 : 1) * size) / (unit === "″" || unit === '"' ? 60 : 1);
   }
 
@@ -27,17 +29,26 @@ const filters = (() => {
   function against(text, kind) {
     const bound = kind === "date" ? typedDate(text) : typedNumber(text);
     if (bound === null) return null;
-    if (kind === "num") return (cell) => (cell.number === null ? NaN : cell.number - bound);
+    if (kind !== "date") return (cell) => (cell.number === null ? NaN : cell.number - bound);
     return (cell) => (/^\d{4}/.test(cell.text) ? cell.text.slice(0, bound.length).localeCompare(bound, "en") : NaN);
   }
 
   const SIGNS = { ">=": (x) => x >= 0, "<=": (x) => x <= 0, ">": (x) => x > 0, "<": (x) => x < 0, "=": (x) => x === 0 };
 
   function ofQuantity(text, kind) {
-    const range = /^(.*?)\s*(?:\.\.+|–| to | - )\s*(.*)$/.exec(text) ?? (kind === "num" && /^([\d.,]+)-([\d.,]+)$/.exec(text));
+    const bounds = text.split(/(?<=[\d%°′″])\s*(?:,|&|and)?\s*(?=[<>≥≤])/);
+    if (bounds.length > 1) {
+      const tests = bounds.map((each) => ofQuantity(each, kind));
+      return tests.includes(null) ? null : (cell) => tests.every((test) => test(cell));
+    }
+    if (/\d\+$/.test(text)) return ofQuantity(`>=${text.slice(0, -1)}`, kind);
+    const range = /^(.*?)\s*(?:\.\.+|–| to | - )\s*(.*)$/.exec(text) ?? (kind !== "date" && /^([\d.,]+)-([\d.,]+)$/.exec(text));
     if (range) {
       const [low, high] = range.slice(1).map((end) => (end ? against(end, kind) : () => 0));
-      return low && high && ((cell) => low(cell) >= 0 && high(cell) <= 0);
+      if (!low || !high) return null;
+      const isReversed = range[1] && range[2] && low({ text: range[2], number: typedNumber(range[2]) }) < 0;
+      if (!isReversed) return (cell) => low(cell) >= 0 && high(cell) <= 0;
+      return kind === "ra" ? (cell) => low(cell) >= 0 || high(cell) <= 0 : (cell) => high(cell) >= 0 && low(cell) <= 0;
     }
     const [, sign, rest] = /^(>=|<=|>|<|=)?\s*(.*)$/.exec(text.replace("≥", ">=").replace("≤", "<="));
     const from = against(rest, kind);
@@ -52,7 +63,19 @@ const filters = (() => {
     };
   }
 
-  // `kind` is "num", "date" or "text". A cell has its plain `text`, and the `number` in it.
+  // With a colon or an h it is hours, and over 24 it is degrees. Otherwise it is as the column shows it.
+  function ofRightAscension(text) {
+    const numbers = text.match(/\d+(\.\d+)?/g) ?? [];
+    const test = ofQuantity(text.replace(/(\d)[hm](?=\d)/g, "$1:").replace(/(\d)[hms]\b/g, "$1"), "ra");
+    const inOwnUnit = (cell) => {
+      const isShownInHours = cell.text.includes(":");
+      const isHours = /\d[:h]/.test(text) || (isShownInHours && !text.includes("°") && numbers.every((each) => each <= 24));
+      return { ...cell, number: cell.number && cell.number * 15 ** (isShownInHours - isHours) };
+    };
+    return test && ((cell) => test(inOwnUnit(cell)));
+  }
+
+  // `kind` is "num", "ra", "date" or "text". A cell has its plain `text`, and the `number` in it.
   function ofColumn(typed, kind) {
     const text = plain(typed);
     if (text.startsWith("!")) {
@@ -64,8 +87,9 @@ const filters = (() => {
       return tests.includes(null) ? null : (cell) => tests.some((test) => test(cell));
     }
     if (text === "" || text === "*") return (cell) => cell.text !== "";
-    if (kind !== "text") return ofQuantity(text, kind);
-    return text.startsWith("=") ? (cell) => cell.text === text.slice(1).trim() : (cell) => cell.text.includes(text);
+    if (kind === "ra") return ofRightAscension(withMarks(text));
+    if (kind !== "text") return ofQuantity(withMarks(text), kind);
+    return text.startsWith("=") ? (cell) => `${cell.text} `.startsWith(`${text.slice(1).trim()} `) : (cell) => cell.text.includes(text);
   }
 
   function ofWords(typed) {
@@ -75,13 +99,16 @@ const filters = (() => {
 
   // RA is in degrees, or in hours if it has parts. The radius is in degrees, or ends in ′ or ″.
   function ofCone(...typed) {
-    const [raText, decText, radiusText] = typed.map(plain);
+    const [first, second, radiusText] = typed.map(plain).map(withMarks);
+    // Both may have been pasted into the first box.
+    const [raText, decText] = second ? [first, second] : (/^(.+?)[\s,]*([+-].+)$/.exec(first) ?? /^([^\s,]+)[\s,]+(\S+)$/.exec(first) ?? []).slice(1);
+    if (!decText) return null;
     const inParts = (text) => text.replace(/[hdms°′'″"\s]+/g, ":").replace(/:$/, "");
     const [ra, dec] = [raText, decText].map((text) => typedNumber(inParts(text)));
-    const radius = typedNumber(radiusText.replace(/ ?(°|deg)$/, "").replace(/ ?arcmin$/, "′").replace(/ ?arcsec$/, "″"));
-    const raDeg = ra * (/h/.test(raText) || inParts(raText).includes(":") ? 15 : 1);
+    const radius = typedNumber(radiusText);
+    const raDeg = ra * (/h/.test(raText) || (inParts(raText).includes(":") && !/[d°]/.test(raText)) ? 15 : 1);
     if (ra === null || dec === null || !(raDeg >= 0 && raDeg <= 360 && Math.abs(dec) <= 90 && radius > 0)) return null;
-    const reach = Math.min(radius / (/[′'″"]|arc/.test(radiusText) ? 60 : 1), 180);
+    const reach = Math.min(radius / (/[′'″"]/.test(radiusText) ? 60 : 1), 180);
     const haversine = (degrees) => Math.sin((degrees * RADIANS) / 2) ** 2;
     return (otherRa, otherDec) =>
       otherRa !== null &&

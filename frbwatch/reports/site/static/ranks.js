@@ -12,6 +12,14 @@
       Object.assign(row.insertCell(), { className: "num", textContent: text });
     }
   }
+  const fraction = (text) => (text.startsWith("<") ? 0 : Number(`${parseFloat(text)}e-2`));
+  const values = [
+    "source site rank targets detection_probability detection_low detection_high best_pointings covered_share hours_up".split(" "),
+    ...rows.map((row) => [source, ...row.slice(0, 3), ...row.slice(3, 6).map(fraction), row[6], row[7] / 100, row[8]]),
+  ];
+  const data = { type: "application/json", className: "values", textContent: JSON.stringify(values) };
+  table.querySelector(".scroll").append(Object.assign(document.createElement("script"), data));
+  document.getElementById("remark").textContent = window.ranks.remarks[source] ?? "";
   const others = Object.keys(window.ranks.sites).filter((key) => !rows.some(([own]) => own === key));
   document.getElementById("never-up").textContent = others.length ? `It does not rise high enough for ${others.map((key) => window.ranks.sites[key]).join(", ")}.` : "";
   if (rows.length) table.hidden = false;

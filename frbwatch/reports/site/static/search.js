@@ -13,7 +13,7 @@
 
   function find(text) {
     const [before, ...after] = text.split("@");
-    const [name, wanted] = [squeezed(before).replace(ISO_DAY, "$1$2$3"), bare(after.join("@"))];
+    const [name, wanted] = [squeezed(before.replace(/[\s,;]+$/, "").replace(/[()~]|r(?=FRB)|\.$/g, "")).replace(ISO_DAY, "$1$2$3"), bare(after.join("@"))];
     const isWanted = (telescope) => !wanted || telescopeKey(telescope) === telescopeKey(wanted);
     function called(test) {
       const byName = sources.filter((source) => source.names.some((each) => test(each) && isWanted(each[0])));
@@ -22,7 +22,7 @@
     const day = DATE_ONLY.exec(name)?.[1];
     const isName = ([, whole]) => whole.includes(name);
     const isHeld = sources.some((source) => source.names.some(isName));
-    const informal = !isHeld && !wanted && informally.get(name.replace(PLACE, "$1J$2$3"));
+    const informal = !isHeld && !wanted && informally.get(PLACE.test(name) ? name.replace(PLACE, "$1J$2$3") : name.replaceAll("-", ""));
     if (informal) return { named: true, found: informal.map((place) => sources[place]) };
     const found = called(isHeld ? isName : ([, , dates]) => dates.includes(day));
     return { named: found.length > 0, found: found.length ? found : called(([, whole]) => whole.some((each) => each.includes(name))) };

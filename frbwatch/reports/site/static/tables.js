@@ -2,7 +2,7 @@
 {
   const FIRST_ROWS = 100;
   const ROWS_TO_FILTER = 10;
-  const EXAMPLES = { num: "a number, >= 4 or 300..500", date: "2023-06, >= 2023 or 2021..2023-06" };
+  const EXAMPLES = { num: "a number, >= 4 or 300..500", ra: "degrees or hours, such as 120..140 or 08:00..09:30", date: "2023-06, >= 2023 or 2021..2023-06" };
 
   function element(tag, properties, ...children) {
     const made = Object.assign(document.createElement(tag), properties);
@@ -51,7 +51,7 @@
       const titles = heads.map((head) => words(head.firstChild));
       const keys = distinct(titles.map(slug));
       this.columns = heads.map((head, place) => {
-        const kind = ["num", "date"].find((each) => head.matches(`.${each}`)) ?? "text";
+        const kind = ["ra", "num", "date"].find((each) => head.matches(`.${each}`)) ?? "text";
         return { head, place, kind, title: titles[place], key: keys[place], whole: words(head), cells: [] };
       });
       const lines = [...region.querySelector("tbody").rows];
@@ -83,8 +83,9 @@
 
     // Empty cells come last, either way.
     sorted(rows, column, sign) {
-      const keyOf = (cell) => (column.kind === "num" ? cell.number : cell.text || null);
-      const compare = column.kind === "num" ? (a, b) => a - b : new Intl.Collator("en", { numeric: true }).compare;
+      const isNumber = column.head.matches(".num");
+      const keyOf = (cell) => (isNumber ? cell.number : cell.text || null);
+      const compare = isNumber ? (a, b) => a - b : new Intl.Collator("en", { numeric: true }).compare;
       const keyed = rows.map((row) => [keyOf(this.cell(row, column)), row]);
       keyed.sort(([a, one], [b, other]) => (a === null || b === null ? (a === null) - (b === null) : sign * compare(a, b)) || one.place - other.place);
       return keyed.map(([, row]) => row);
@@ -212,7 +213,7 @@
     }
     const tools = element("div", { className: "tools" }, count, clearing, only, savePicked, unpick, sideways, saveShown);
     if (isLong) {
-      const hints = { num: ">=", date: ">= 2023" };
+      const hints = { num: ">=", ra: ">=", date: ">= 2023" };
       const cells = sheet.columns.map((each) => element("td", {}, box(each.key, `Filter by ${each.title}`, hints[each.kind])));
       region.querySelector("thead").append(element("tr", { className: "filters" }, ...cells));
       const cone = sheet.hasPositions ? [element("span", { className: "cone" }, "Cone ", box("cone-ra", "Cone: RA", "RA"), box("cone-dec", "Cone: Dec", "Dec"), box("cone-radius", "Cone: radius", "1°"))] : [];
@@ -229,10 +230,13 @@
     region.addEventListener("scroll", hint, { passive: true });
     addEventListener("popstate", () => ((lastChanged = null), refresh()));
     addEventListener("beforeprint", more.onclick);
+    const linked = sheet.rows.find(({ line }) => line.id && `#${encodeURI(line.id)}` === location.hash);
+    if (linked) limit += linked.place;
     refresh();
     region.classList.add("paged");
+    linked?.line.scrollIntoView({ block: "center" });
   }
 
-  const regions = [...document.querySelectorAll(".scroll:has(> table > thead)")];
+  const regions = [...document.querySelectorAll(".scroll:not([data-key=none]):has(> table > thead)")];
   distinct(regions.map((each) => each.dataset.key ?? slug(each.ariaLabel))).forEach((key, place) => enhance(regions[place], key));
 }
