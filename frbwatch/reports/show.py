@@ -8,19 +8,16 @@ from frbwatch.methods.reproduction import Reproduction
 from frbwatch.methods.scoreboard import Kind, boards
 from frbwatch.reports.formats import (
     ANSWERS,
-    activity_facts,
     angle,
     backtest_group,
     catalog_title,
     chance,
     decimal,
-    distance_facts,
     dms,
     energy_limit,
     event_kind,
     followed_up,
     hms,
-    in_a_sentence,
     in_words,
     instant,
     posterior,
@@ -28,6 +25,7 @@ from frbwatch.reports.formats import (
     scientific,
     score_text,
 )
+from frbwatch.reports.source_facts import activity_facts, distance_facts, in_a_sentence
 from frbwatch.reports.terminal import print_heading, print_rows, print_table, print_text
 from frbwatch.results import Results
 from frbwatch.results.summary import SourceSummary, summaries

@@ -82,9 +82,13 @@ def test_first_screen_says_what_is_broken(story, site_of, tmp_path_factory, monk
     }
     failure = {"task": "Clustering", "failed_at": now(), "cause": "no memory"}
     story = in_state(story.release(one_offs_elsewhere(1), FOURTH), FOURTH, "quarantined")
-    assert site_of(story.with_rows(checks=[check], failures=[failure])).index["health"] == (
+    assert site_of(
+        story.with_rows(
+            checks=[check, check | {"catalog": "chime-cat2", "outcome": "unread"}], failures=[failure]
+        )
+    ).index["health"] == (
         "Needs attention Clustering failed. A release of Blinkverse bursts is in quarantine. "
-        "Not reached: CHIME/FRB Catalog 1. Details"
+        "Not reached: CHIME/FRB Catalog 1. A newer release could not be read: CHIME/FRB Catalog 2. Details"
     )
 
 

@@ -15,6 +15,11 @@ from frbwatch.states import Standing
 
 _LATEST_BURSTS = 3
 _TRUSTED = [Standing.STANDS, Standing.PROVISIONAL]
+_FAULTS = {
+    "unreachable": "Not reached",
+    "unread": "A newer release could not be read",
+    "stale": "Not asked for days",
+}
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ def first_screen(results: Results) -> FirstScreen:
         f"A release of {title} is in quarantine."
         for title in dict.fromkeys(catalog_title(each.catalog) for each in quarantined)
     ]
-    for state, words in (("unreachable", "Not reached"), ("stale", "Not asked for days")):
+    for state, words in _FAULTS.items():
         if titles := [each.title for each in freshness if each.state == state]:
             troubles.append(f"{words}: {in_words(titles)}.")
     if lost := results.holdings.lost_snapshots():

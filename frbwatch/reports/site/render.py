@@ -3,31 +3,25 @@
 import json
 from importlib.resources import files
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
-from jinja2 import BytecodeCache, Environment, PackageLoader, StrictUndefined
-from jinja2.bccache import Bucket
 from markupsafe import Markup
 
-from frbwatch import __version__, times
+from frbwatch import times
 from frbwatch.columns import rows_of
 from frbwatch.history.activity import days_watched
 from frbwatch.history.alerts import gaps_between
-from frbwatch.methods.registry import METHODS
-from frbwatch.names import NICKNAMES
 from frbwatch.reports.comparison import parts_of, title_of
 from frbwatch.reports.exports.text_formats import to_csv
-from frbwatch.reports.formats import ANSWERS, FILTERS
 from frbwatch.reports.site import feed, plots, source_pages
 from frbwatch.reports.site.first_screen import first_screen
-from frbwatch.reports.site.glossary import GLOSSARY
 from frbwatch.reports.site.last_days import last_days, recent_repeats
 from frbwatch.reports.site.method_page import method_pages
 from frbwatch.reports.site.parts import Part, Parts, key_of
 from frbwatch.reports.site.report import Report, Reports
 from frbwatch.reports.site.scorecard import scorecard_context
 from frbwatch.reports.site.target_pages import TargetPages, best_of
+from frbwatch.reports.site.templating import PACKAGE, environment
 from frbwatch.results import Results
 from frbwatch.results.comparison import Comparison
 from frbwatch.results.summary import summaries
@@ -35,8 +29,7 @@ from frbwatch.results.tables import table
 from frbwatch.settings.sites import BUILT_IN
 from frbwatch.warehouse.holdings import Holdings
 
-_PACKAGE = "frbwatch.reports.site"
-_STATIC = files(_PACKAGE) / "static"
+_STATIC = files(PACKAGE) / "static"
 # Written beside the pages, with what a row is. The second kind changes with the alerts too.
 _TABLES_OF_CATALOGS = {
     "sources": "a source, with its status, position and host",
@@ -122,7 +115,7 @@ def render_parts(results: Results, folder: Path, shown: Parts, told: feed.Told) 
 
 def comparison_page(comparison: Comparison) -> str:
     """One file that needs no other, so that it can be sent on."""
-    templates = _templates(root="", simulated=comparison.simulated, source_paths={})
+    templates = environment(root="", simulated=comparison.simulated, source_paths={})
     style, *scripts = (
         Markup((_STATIC / name).read_text(encoding="utf-8"))
         for name in ("site.css", "filters.js", "tables.js")
@@ -139,7 +132,7 @@ def comparison_page(comparison: Comparison) -> str:
 class _Site:
     def __init__(self, folder: Path, shown: Parts, **shared: Any) -> None:
         self._folder, self._shown = folder, shown
-        self._by_depth = [_templates(root=root, **shared) for root in ("", "../")]
+        self._by_depth = [environment(root=root, **shared) for root in ("", "../")]
         paths = shared["source_paths"].items()
         moved = {name: path for name, path in paths if path != source_pages.source_path(name)}
         titles = [(key, each.title) for key, each in shared["sites"].items()]
@@ -244,43 +237,3 @@ def _write_alerts(site: _Site, results: Results) -> None:
 def _write_tables(site: _Site, results: Results, names: list[str]) -> None:
     for name in names:
         site.file(f"tables/{name}.csv", to_csv(table(results, name)).encode())
-
-
-class _Compiled(BytecodeCache):
-    """Each depth of folder has an environment of its own, and would compile every template again."""
-
-    def __init__(self) -> None:
-        self._code: dict[tuple[str, str], CodeType | None] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.code = self._code.get((bucket.key, bucket.checksum))
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._code[bucket.key, bucket.checksum] = bucket.code
-
-
-_COMPILED = _Compiled()
-
-
-def _templates(**shared: Any) -> Environment:
-    templates = Environment(
-        loader=PackageLoader(_PACKAGE),
-        autoescape=True,
-        auto_reload=False,
-        bytecode_cache=_COMPILED,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters.update(FILTERS)
-    templates.globals.update(
-        shared,
-        timeline_of=source_pages.timeline,
-        ranks_path=source_pages.ranks_path,
-        answers=ANSWERS,
-        methods=METHODS,
-        glossary=GLOSSARY,
-        nicknames=NICKNAMES,
-        version=__version__,
-    )
-    return templates

@@ -1,0 +1,89 @@
+"""A source's summary in words, for its page and for `frbwatch show`."""
+
+import pandas as pd
+
+from frbwatch.names import CONFIRMED, PROBABLE
+from frbwatch.physics.distances import MILKY_WAY_MPC
+from frbwatch.physics.hosts import NEAREST_REDSHIFT
+from frbwatch.reports.formats import (
+    MISSING,
+    counted,
+    day_of,
+    in_words,
+    minute_of,
+    number,
+    posterior,
+    rate,
+    score_text,
+)
+from frbwatch.results.summary import SourceSummary
+
+
+def in_a_sentence(summary: SourceSummary) -> str:
+    source = summary.source
+    kind = {CONFIRMED: "A confirmed repeater", PROBABLE: "A probable repeater, not confirmed,"}.get(
+        source.status, "A one-off"
+    )
+    facts = [f"at a DM of {source.dm_pc_cm3:.0f}"] if pd.notna(source.dm_pc_cm3) else []
+    if source.distance_mpc < MILKY_WAY_MPC:
+        facts.append("in the Milky Way")
+    elif source.redshift_host >= NEAREST_REDSHIFT:
+        facts.append(f"in a galaxy at z = {source.redshift_host:.3g}")
+    first, last = day_of(source.first_mjd), day_of(source.last_mjd)
+    if not source.burst_count:
+        seen = "listed with no burst of its own"
+    else:
+        seen = f"with {counted(source.burst_count, 'burst')} in the catalogs"
+        seen += "" if first == MISSING else f", on {first}" if first == last else f", from {first} to {last}"
+    doubt = f"; it is probably a burst of {summary.likely_repeater}" if summary.likely_repeater else ""
+    return f"{' '.join([kind, *facts]).rstrip(',')}, {seen}{doubt}."
+
+
+def distance_facts(summary: SourceSummary) -> dict[str, str]:
+    """By label. A host's redshift leaves no need of the DM's."""
+    source = summary.source
+    if source.distance_mpc < MILKY_WAY_MPC:
+        return {"Distance": f"{1000 * source.distance_mpc:g} kpc, in the Milky Way"}
+    if source.distance_kind == "known":
+        return {"Distance": f"{source.distance_mpc:g} Mpc"}
+    if pd.notna(source.redshift_host) or pd.isna(source.redshift_median):
+        return {}
+    trigger = "; the DM is a trigger's, not a fit" if source.dm_is_trigger else ""
+    return {"Redshift": f"{posterior(source)} from DM, with its central 68%{trigger}"}
+
+
+def activity_facts(summary: SourceSummary) -> dict[str, str]:
+    """By label, for a repeater."""
+    if not (row := summary.activity):
+        return {}
+    facts = {}
+    if pd.notna(row.last_mjd):
+        facts["Last seen"] = minute_of(row.last_mjd) + (
+            f", by {row.last_telescope}" if pd.notna(row.last_telescope) else ""
+        )
+    if pd.notna(row.last_matched_burst):
+        facts["Last seen"] += f" ({row.last_matched_burst}, which is only matched by position and DM)"
+    if pd.notna(row.by_telescope):
+        facts["Bursts and alerts"] = row.by_telescope
+    for kind, label in (("chime", "Rate in CHIME's catalogs"), ("alert", "Rate of CHIME's alerts")):
+        if (text := rate(row, kind)) != MISSING:
+            facts[label] = (
+                f"{text} a year, at 90%, over the {number(getattr(row, f'{kind}_days'))} days covered"
+            )
+    if summary.windows:
+        facts["Period"] = f"{row.period_days:g} days" + (
+            f" ({row.period_reference})" if row.period_reference else ""
+        )
+        spans = (f"{day_of(each.start_mjd)} to {day_of(each.end_mjd)}" for each in summary.windows)
+        error = f", give or take {row.window_error_days:.1f} days" if row.window_error_days else ""
+        facts["Next windows"] = in_words(spans) + error
+    return facts
+
+
+def why_ranked(summary: SourceSummary) -> str:
+    """What its rate is taken from, as `results.rates` has it."""
+    if summary.source.status == CONFIRMED:
+        return "Its rate rests on the number of days on which it was seen to burst."
+    if forecast := summary.forecast:
+        return f"Its rate rests on its forecast of {score_text(forecast.score, True)}. {forecast.why}"
+    return "It has no forecast, so its rate is that of an average source at its DM."
