@@ -64,7 +64,7 @@ def test_a_full_disk_is_named_and_loses_nothing(tmp_path, releases, undisturbed)
 
 
 def test_a_report_that_cannot_be_written_leaves_the_last_one_and_no_debris(home, releases, monkeypatch):
-    def render_half(results, folder, shown):
+    def render_half(results, folder, *_):
         (folder / "index.html").write_text("<html>")
         raise OSError(errno.ENOSPC, "No space left on device")
 
