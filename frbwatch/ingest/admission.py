@@ -1,6 +1,7 @@
 """Which arrivals are new releases, the date of each, and whether it goes into quarantine."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -40,7 +41,7 @@ def admit(arrivals: list[Arrival], holdings: Holdings) -> list[Admission]:
     dated = [(arrival, _as_release(arrival, holdings.releases, moment)) for arrival in arrivals]
     accepted, admissions = list(holdings.releases), {}
     for arrival, release in sorted(dated, key=lambda pair: pair[1].position):
-        if revised := _with_revised_details(arrival, accepted, records):
+        if (revised := with_revised_details(arrival, holdings, accepted)) is not arrival:
             arrival, release = revised, _as_release(revised, holdings.releases, moment)
         if release.content_hash in admissions:
             continue
@@ -54,20 +55,22 @@ def admit(arrivals: list[Arrival], holdings: Holdings) -> list[Admission]:
     return list(admissions.values())
 
 
-def _with_revised_details(arrival: Arrival, accepted: list[Release], records: list[Row]) -> Arrival | None:
+def with_revised_details(arrival: Arrival, holdings: Holdings, accepted: Sequence[Release]) -> Arrival:
     """A table that corrects only error bars, bands or the signs of limits is a release too."""
     content = arrival.content
-    alike = [each for each in records if each.content_hash.startswith(content.content_hash)]
-    held = next((each for each in accepted if each.content_hash == content.content_hash), None)
-    if content.catalog.role not in DETAILS or not (alike or held):
-        return None
+    if content.catalog.role not in DETAILS or content.revises_details:
+        return arrival
     revised = replace(arrival, content=replace(content, revises_details=True))
+    alike = [x for x in rows_of(holdings["releases"]) if x.content_hash.startswith(content.content_hash)]
     if same_bytes := [each for each in alike if each.snapshot_hash == snapshot_hash(arrival.data)]:
-        return revised if REVISED in same_bytes[0].content_hash else None
-    is_known = any(
-        REVISED in x.content_hash and x.content_hash == revised.content.content_hash for x in alike
-    )
-    return revised if is_known or (held and content.gives_other_details(held.rows())) else None
+        return revised if REVISED in same_bytes[0].content_hash else arrival
+    if first := next((each for each in accepted if each.content_hash == content.content_hash), None):
+        rows = first.rows()
+    elif any(each.content_hash == content.content_hash for each in alike):  # it is set aside
+        rows = holdings.stored_rows(content.catalog, content.content_hash)
+    else:
+        return arrival
+    return revised if content.gives_other_details(rows) else arrival
 
 
 def _admission_of_alerts(arrival: Arrival, release: Release, holdings: Holdings) -> Admission:

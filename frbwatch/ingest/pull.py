@@ -13,6 +13,7 @@ from frbwatch.catalogs.catalog import Catalog, Content, Discovery, Offer, Role, 
 from frbwatch.catalogs.registry import CATALOGS
 from frbwatch.errors import FrbwatchError, UnreadableError
 from frbwatch.ingest.addresses import Addresses
+from frbwatch.ingest.admission import with_revised_details
 from frbwatch.ingest.arrivals import Arrival, Delivery, Drain, Failure, ListArrival, refuse_future
 from frbwatch.ingest.downloads import (
     LastPull,
@@ -203,6 +204,7 @@ class _Upstream:
 
         # Where all of the user's own addresses are short, screening judges the longest.
         address, arrival, conditions = max(offers, key=lambda offer: len(offer[1].content.rows))
+        arrival = with_revised_details(arrival, self._state.holdings, self._state.holdings.releases)
         is_old_news = self._is_old_news(arrival.content, is_fallback=bool(faults) or address != mirrors[0])
         if is_old_news or arrival.content.catalog is not catalog:
             self.delivery.not_modified.append(catalog.key)
@@ -218,8 +220,7 @@ class _Upstream:
         """Held content, where a later release came another way: the upstream has not gone back to it."""
         state = self._state
         latest, last = state.latest(content.catalog), state.last_pull(content.catalog.key)
-        is_latest = latest and latest.content_hash.startswith(content.content_hash)
-        if not latest or is_latest or not state.holds(content.content_hash):
+        if not latest or latest.content_hash == content.content_hash or not state.holds(content.content_hash):
             return False
         has_moved = last and last.content_hash != content.content_hash and state.holds(last.content_hash)
         return is_fallback or not has_moved

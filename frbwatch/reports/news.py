@@ -114,14 +114,22 @@ def corrections(results: Results, announced: set[str]) -> Iterator[Item]:
     (sources, names), events = sources_and_names(results), results.history.status_events
     retracted = set(events.loc[events["kind"] == EventKind.RETRACTED, "source"])
     confirmed = {name for name, row in sources.items() if row.status == CONFIRMED}
+    # A retraction answers the confirmations that history holds, and not a later one that is withdrawn.
+    turns = events.loc[events["kind"] == EventKind.CONFIRMED, "source"].value_counts()
+    answered = {
+        f"{EventKind.CONFIRMED} {name} {turn}"
+        for source in retracted
+        for name in names[source]
+        for turn in range(turns.get(source, 0))
+    }
     for kind, standing, correction in (
-        (EventKind.CONFIRMED, retracted | confirmed, "is not a confirmed repeater"),
+        (EventKind.CONFIRMED, confirmed, "is not a confirmed repeater"),
         (EventKind.RETRACTED, retracted, "has not been retracted"),
     ):
         held = {name for source in standing for name in names[source]}
         for key in sorted(announced):
-            told, name, *_ = key.removeprefix(PAST).split(" ")
-            if told == kind and name not in held:
+            told, name, *_ = (bare := key.removeprefix(PAST)).split(" ")
+            if told == kind and name not in held and bare not in answered:
                 text = f"{name} {correction}: the release that said so is withdrawn, or does not bear it out."
                 yield Item(CORRECTIONS, (key,), text)
 

@@ -264,6 +264,8 @@ def test_each_kind_of_filter_keeps_the_rows_that_pandas_keeps(visit, demo_home):
         ("Status", "repeater", rows["status"] == "confirmed"),
         ("Status", "!one-off", rows["status"] != "one-off"),
         ("Last burst", "1991-03..1992", last.between("1991-03", "1992-12")),
+        ("Last burst", "1992-06..1992", last.between("1992-06", "1992-12")),
+        ("Dec", "< –0.5", rows["dec_deg"].round(2) < -0.5),
         ("Last burst", "> 1994", last > "1994-12"),
         ("Also called", "*", rows["aliases"] != ""),
     ):
@@ -275,7 +277,7 @@ def test_each_kind_of_filter_keeps_the_rows_that_pandas_keeps(visit, demo_home):
 
 def test_right_ascensions_in_hours_take_degrees_too(visit, demo_home):
     targets, page = Watch(demo_home).targets("gbt"), visit("targets/gbt.html")
-    for text in ("120..180", "8..12", "8h..12h"):
+    for text in ("120..180", "8..12", "8h..12h", "08:00:00.0..11:59:59.99"):
         filter_by(page, "RA", text)
         assert column(page, "Source") == targets.loc[targets["ra_deg"].between(120, 180), "source"].tolist()
 
@@ -288,10 +290,11 @@ def test_a_link_to_a_row_far_down_shows_it(visit, demo_home):
 
 def test_a_filter_that_cannot_be_read_says_so_and_keeps_nothing(visit):
     page = visit("sources.html")
-    for text in ("> many", "1,5", "3..x"):
-        filter_by(page, "DM", text)
-        expect(page.get_by_role("status")).to_contain_text("DM takes a number")
+    for heading, text in (("RA", "8h..140"), *(("DM", each) for each in ("> many", "1,5", "0,005", "3..x"))):
+        filter_by(page, heading, text)
+        expect(page.get_by_role("status")).to_contain_text(f"{heading} takes ")
         assert column(page, "DM") == []
+        page.get_by_role("button", name="Clear filters").click()
 
 
 def test_a_cone_in_degrees_or_in_hours_keeps_what_lies_in_it(visit, demo_home):

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
+from frbwatch.reports import news
 from frbwatch.reports.formats import score_text
 from frbwatch.reports.site.glossary import GLOSSARY
 from frbwatch.reports.site.source_pages import ranks_path
@@ -210,6 +211,12 @@ def test_feed_takes_back_what_is_retracted(site, site_of):
     assert f"repeaters: {HIDDEN}" not in after[latest][1]
     (new,) = set(after) - set(entries(site))
     assert f"{HIDDEN}, retracted" in after[new][1]
+
+
+def test_a_second_confirmation_that_is_withdrawn_is_corrected_and_a_retracted_first_is_not(story):
+    results = Results(story.label(HIDDEN, "retracted", FOURTH).holdings)
+    told = [f"confirmed {HIDDEN} {turn}" for turn in (0, 1)]
+    assert [item.keys[0] for item in news.corrections(results, set(told))] == told[1:]
 
 
 def test_tables_beside_the_site_are_the_exports(site):

@@ -117,7 +117,10 @@ def test_the_feed_corrects_by_name_what_it_told_and_nothing_else(published, monk
         if step == "label":
             withdraw_the_last(published)
             assert corrections() == [f"{C} is not a confirmed repeater"]
-            (published / "site" / "feed.xml").unlink()
+            Watch(published).decide("label", "accepted")
+            assert f"The news of {C} stands after all" in (published / "site/feed.xml").read_text("utf-8")
+            withdraw_the_last(published)
+            (published / "site" / "feed.xml").write_text('<feed><entry><category term="x"/></entry></feed>')
     STEPS["retraction"](published, monkeypatch)
     assert corrections() == corrections() == [f"Withdrawn: CHIME&#39;s alert 7 was no burst of {C}"]
 

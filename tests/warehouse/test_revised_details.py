@@ -2,7 +2,9 @@
 
 from frbwatch.api import Watch
 from tests.files import A, C, blinkverse_bursts, csv
+from tests.pulling import pull
 from tests.support import import_bytes
+from tests.upstream import API, LISTING, PAGES, PULLED
 
 BURSTS = blinkverse_bursts((A, "FAST", "No", 60000.123456, 410), (C, "FAST", "No", 60001.123456, 620))
 
@@ -25,3 +27,22 @@ def test_corrected_errors_are_held_rebuilt_and_withdrawn(home):
     assert watch.table("bursts")["dm_err_pc_cm3"].tolist() == [30, 1]
     watch.decide("2024-02-01", "withdrawn")
     assert watch.table("bursts")["dm_err_pc_cm3"].tolist() == [3, 1]
+
+
+def test_a_correction_is_taken_once_the_original_is_withdrawn(home):
+    bring(home, BURSTS.assign(DM_SNR_err="+3/-3"), "2024-01-01")
+    Watch(home).decide("2024-01-01", "withdrawn")
+    assert bring(home, BURSTS.assign(DM_SNR_err="+30/-30"), "2024-01-01") == ([30, 30], 2)
+
+
+def test_a_mirror_that_lags_does_not_undo_a_correction(home, upstream):
+    first, corrected = (csv(BURSTS.assign(DM_SNR_err=error)) for error in ("+3/-3", "+30/-30"))
+    mirrors = {"blinkverse-bursts": [upstream.address("main"), upstream.address("mirror")]}
+    upstream.point(home, {key: [] for key in (*PULLED, PAGES, API, LISTING)} | mirrors)
+    upstream.files["mirror"] = first
+    for served, error, releases in ((first, 3, 1), (corrected, 30, 2), (None, 30, 2), (corrected, 30, 2)):
+        upstream.files.pop("main", None)
+        upstream.files |= {"main": served} if served else {}
+        pull(home)
+        assert Watch(home).table("bursts")["dm_err_pc_cm3"].tolist() == [error, error]
+        assert len(Watch(home).table("releases")) == releases

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from urllib.parse import unquote
 from uuid import NAMESPACE_URL, uuid5
 from xml.etree import ElementTree
 
@@ -18,10 +19,10 @@ from frbwatch.reports.site.source_pages import source_path
 from frbwatch.results import Results
 
 _MOST_ENTRIES = 100
-_CORRECTS = "corrects "
+_CORRECTS, _RESTORES = "corrects ", "restores "
 
-Told = Mapping[str, datetime | None]
-"""The digest's keys for what a feed has said, each with the time of its correction if it has had one."""
+Told = Mapping[str, datetime]
+"""The digest's keys for what a feed has said or corrected, each with the time of its entry."""
 
 
 @dataclass(frozen=True)
@@ -46,16 +47,13 @@ def xml_text(text: str) -> str:
 def told_in(feed: Path) -> Told:
     """A feed goes up before the digest, and to other people, so it keeps its own record."""
     try:
-        found = ElementTree.parse(feed).findall("{*}entry")
-    except (OSError, ElementTree.ParseError):
+        return {
+            each.attrib["term"]: datetime.fromisoformat(entry.findtext("{*}updated", "")).replace(tzinfo=None)
+            for entry in ElementTree.parse(feed).findall("{*}entry")
+            for each in entry.findall("{*}category[@scheme='urn:frbwatch:told']")
+        }
+    except (OSError, ElementTree.ParseError, LookupError, ValueError):
         return {}
-    return {
-        term.removeprefix(_CORRECTS): datetime.fromisoformat(entry.findtext("{*}updated", "").rstrip("Z"))
-        if term.startswith(_CORRECTS)
-        else None
-        for entry in reversed(found)
-        for term in (each.attrib["term"] for each in entry.findall("{*}category"))
-    }
 
 
 def entries(results: Results, reports: Reports, told: Told) -> list[Entry]:
@@ -85,10 +83,24 @@ def _of_repeats(results: Results) -> Iterator[Entry]:
     for row, item in alert_news.possible_repeat_items(results):
         when = times.moment_of(row.mjd) if pd.notna(row.event_id) else held_since[row.release_id]
         title, lines = f"Possible repeat of {row.source}", [f"{item.section}: {item.text}"]
-        yield Entry(item.keys[0], title, when, source_path(row.source), lines, [item.keys[0]])
+        # Without the source's name, which can change.
+        yield Entry(
+            item.keys[0].split(maxsplit=2)[2], title, when, source_path(row.source), lines, [item.keys[0]]
+        )
 
 
 def _corrections(results: Results, told: Told) -> Iterator[Entry]:
-    for item in (*news.corrections(results, set(told)), *alert_news.corrections(results, set(told))):
-        key, when = _CORRECTS + item.keys[0], told[item.keys[0]] or times.now().replace(microsecond=0)
-        yield Entry(f"{key} {when}", item.text, when, "index.html", [f"Correction: {item.text}"], [key])
+    def entry(key: str, text: str) -> Entry:
+        when = told.get(key) or times.now().replace(microsecond=0)
+        return Entry(f"{key} {when}", text, when, "index.html", [f"Correction: {text}"], [key])
+
+    keys = {each.removeprefix(_CORRECTS).removeprefix(_RESTORES) for each in told}
+    wrong = {
+        x.keys[0]: x.text for x in (*news.corrections(results, keys), *alert_news.corrections(results, keys))
+    }
+    for key in keys:
+        if key in wrong:
+            yield entry(_CORRECTS + key, wrong[key])
+        elif _CORRECTS + key in told or _RESTORES + key in told:
+            # The first entry is back under its old id, which no reader shows again.
+            yield entry(_RESTORES + key, f"The news of {unquote(key.split()[1])} stands after all.")

@@ -5,7 +5,7 @@ const filters = (() => {
   const DATE = /^\d{4}(-\d\d(-\d\d( \d\d(:\d\d){0,2})?)?)?$/;
   const RADIANS = Math.PI / 180;
 
-  const plain = (text) => text.toLowerCase().replaceAll("−", "-").replace(/frb[ _]+/g, "frb").replace(/\s+/g, " ").trim();
+  const plain = (text) => text.toLowerCase().replaceAll("−", "-").replace(/(^|[.<>=!|] ?)–(?=\d)/g, "$1-").replace(/frb[ _]+/g, "frb").replace(/\s+/g, " ").trim();
   const withMarks = (text) => text.replace(/ ?deg(rees?)?\b/g, "°").replace(/ ?arcmin\b/g, "′").replace(/ ?arcsec\b/g, "″");
 
   // The first in a text. 01:30 is 1.5, 30″ is 0.5′, and 4% is 4.
@@ -18,7 +18,7 @@ const filters = (() => {
   }
 
   // A decimal comma is refused, since 1,500 would be either.
-  const typedNumber = (text) => (/,(?!\d{3}(\D|$))/.test(text) ? null : numberIn(text, WHOLE_NUMBER));
+  const typedNumber = (text) => (/,(?!\d{3}(\D|$))|^[+-]?0,/.test(text) ? null : numberIn(text, WHOLE_NUMBER));
 
   function typedDate(text) {
     const date = text.replace(/^(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3").replaceAll("/", "-").replace("t", " ");
@@ -46,7 +46,7 @@ const filters = (() => {
     if (range) {
       const [low, high] = range.slice(1).map((end) => (end ? against(end, kind) : () => 0));
       if (!low || !high) return null;
-      const isReversed = range[1] && range[2] && low({ text: range[2], number: typedNumber(range[2]) }) < 0;
+      const isReversed = range[1] && range[2] && !(kind === "date" && range[1].startsWith(range[2])) && low({ text: range[2], number: typedNumber(range[2]) }) < 0;
       if (!isReversed) return (cell) => low(cell) >= 0 && high(cell) <= 0;
       return kind === "ra" ? (cell) => low(cell) >= 0 || high(cell) <= 0 : (cell) => high(cell) >= 0 && low(cell) <= 0;
     }
@@ -66,6 +66,8 @@ const filters = (() => {
   // With a colon or an h it is hours, and over 24 it is degrees. Otherwise it is as the column shows it.
   function ofRightAscension(text) {
     const numbers = text.match(/\d+(\.\d+)?/g) ?? [];
+    const isMixed = /\d[:h]/.test(text) && (text.includes("°") || text.match(/(?<![\d:hm]|\d\.)\d+/g).some((each) => each > 24));
+    if (isMixed) return null;
     const test = ofQuantity(text.replace(/(\d)[hm](?=\d)/g, "$1:").replace(/(\d)[hms]\b/g, "$1"), "ra");
     const inOwnUnit = (cell) => {
       const isShownInHours = cell.text.includes(":");
@@ -88,6 +90,10 @@ const filters = (() => {
     }
     if (text === "" || text === "*") return (cell) => cell.text !== "";
     if (kind === "ra") return ofRightAscension(withMarks(text));
+    if (kind === "num" && text.includes("%")) {
+      const test = ofQuantity(text, kind);
+      return test && ((cell) => test(cell.text.includes("%") ? cell : { ...cell, number: cell.number && 100 * cell.number }));
+    }
     if (kind !== "text") return ofQuantity(withMarks(text), kind);
     return text.startsWith("=") ? (cell) => `${cell.text} `.startsWith(`${text.slice(1).trim()} `) : (cell) => cell.text.includes(text);
   }
@@ -102,7 +108,7 @@ const filters = (() => {
     const [first, second, radiusText] = typed.map(plain).map(withMarks);
     // Both may have been pasted into the first box.
     const [raText, decText] = second ? [first, second] : (/^(.+?)[\s,]*([+-].+)$/.exec(first) ?? /^([^\s,]+)[\s,]+(\S+)$/.exec(first) ?? []).slice(1);
-    if (!decText) return null;
+    if (!decText || /^[^m]*s$/.test(decText)) return null;
     const inParts = (text) => text.replace(/[hdms°′'″"\s]+/g, ":").replace(/:$/, "");
     const [ra, dec] = [raText, decText].map((text) => typedNumber(inParts(text)));
     const radius = typedNumber(radiusText);

@@ -13,7 +13,7 @@
 <title>{{ lead }}{{ plain(entry.title) }}</title>
 <updated>{{ entry.updated.strftime('%Y-%m-%dT%H:%M:%SZ') }}</updated>
 <link href="{{ entry.path|urlencode }}"/>
-{% for key in entry.told %}<category term="{{ plain(key) }}"/>{% endfor +%}
+{% for key in entry.told %}<category scheme="urn:frbwatch:told" term="{{ plain(key) }}"/>{% endfor +%}
 <content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml">{% for line in entry.lines %}<p>{{ plain(line) }}</p>{% endfor %}</div></content>
 </entry>
 {% endfor %}
