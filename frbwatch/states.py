@@ -35,6 +35,10 @@ class Standing(StrEnum):
     WITHDRAWN = "withdrawn"
 
 
+TRUSTED = (Standing.STANDS, Standing.PROVISIONAL)
+"""What is told as news, and counted."""
+
+
 class MatchedBy(StrEnum):
     """How an alert came by its source."""
 

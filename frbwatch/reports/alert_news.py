@@ -21,7 +21,7 @@ from frbwatch.reports.news import (
     sources_and_names,
 )
 from frbwatch.results import Results
-from frbwatch.states import AlertState, EventKind, Standing
+from frbwatch.states import TRUSTED, AlertState, EventKind, Standing
 from frbwatch.times import date_of, mjd_at, mjd_of, now
 
 # One key for whatever was said of a burst and a source, so that it is told once.
@@ -30,7 +30,6 @@ _KIND = "burst_of"
 _REPORTED, _ON = "reported", "on"
 # Older alerts fill in the past. A watched source's bursts go stale sooner, as there may be many.
 _STILL_NEWS_DAYS, _STILL_FRESH_DAYS = 60, 3
-_TOLD = [Standing.STANDS, Standing.PROVISIONAL]
 _CAVEAT = " Provisional: the alert may yet be retracted, and you will be told if it is."
 
 
@@ -82,7 +81,7 @@ def alert_items(results: Results, announced: set[str], of_catalogs: bool) -> Ite
 def possible_repeat_items(results: Results) -> Iterator[tuple[Row, Item]]:
     """However old."""
     repeats, records = results.possible_repeats, _Records(results)
-    for repeat in rows_of(repeats[repeats["standing"].isin(_TOLD)]):
+    for repeat in rows_of(repeats[repeats["standing"].isin(TRUSTED)]):
         source = records.sources[repeat.source]
         picked = listed_and_flagged(repeat) or "no method or list"
         text = (

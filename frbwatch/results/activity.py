@@ -16,7 +16,7 @@ from frbwatch.names import ONE_OFF
 from frbwatch.results.alerts import one_for_each_burst
 from frbwatch.results.lookup import Lookup
 from frbwatch.settings import Settings
-from frbwatch.states import AlertState, Standing
+from frbwatch.states import TRUSTED, AlertState, Standing
 from frbwatch.times import SECONDS_PER_DAY, mjd_of
 
 _WINDOWS = 3
@@ -39,7 +39,7 @@ class Activity:
 
     def since(self, mjd: float) -> pd.DataFrame:
         """What is trusted of `seen` from then on, with `previous_mjd` and the days `watched` since."""
-        seen = self.seen[self.seen["standing"].isin([Standing.STANDS, Standing.PROVISIONAL])]
+        seen = self.seen[self.seen["standing"].isin(TRUSTED)]
         seen = seen.assign(previous_mjd=seen.groupby("source")["mjd"].shift())[seen["mjd"] > mjd]
         spans = pd.concat([self.surveyed, self.heard])
         return seen.assign(

@@ -19,7 +19,7 @@ from frbwatch.planning.visibility import gain_near_transit
 from frbwatch.results import Results, leads
 from frbwatch.results.matching import HeldSources
 from frbwatch.settings.sites import BUILT_IN
-from frbwatch.states import Standing
+from frbwatch.states import TRUSTED
 
 log = logging.getLogger(__name__)
 
@@ -104,7 +104,7 @@ def _with_repeats(rates: pd.DataFrame, results: Results, sample: pd.DataFrame) -
     pairs = pairs[pairs.index.isin(rates.index)]
     groups = pairs["group"]
     possible = results.possible_repeats.dropna(subset="source")
-    possible = possible[possible["standing"].isin([Standing.STANDS, Standing.PROVISIONAL])]
+    possible = possible[possible["standing"].isin(TRUSTED)]
     # A burst in a pointed beam is no coincidence. It is weighed with its observation, and not as a lead.
     possible = possible[~possible["burst"].isin(results.history.logged["detection"])]
     # A lead has even odds if chance gives one as strong, as is assumed where nothing prices it.

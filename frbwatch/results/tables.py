@@ -15,7 +15,7 @@ from frbwatch.results.alerts import ALERT_COLUMNS
 from frbwatch.results.candidates import as_candidates
 from frbwatch.results.observations import OBSERVATION_COLUMNS
 from frbwatch.results.selection import selected
-from frbwatch.states import Change, EventKind, Standing
+from frbwatch.states import TRUSTED, Change, EventKind, Standing
 
 _EVENT_COLUMNS = [
     *("released", "kind", "source", "burst", "previous_status", "former_name", "method", "cause"),
@@ -52,7 +52,7 @@ def _events(results: Results) -> pd.DataFrame:
     changes = changes.assign(kind="candidate_" + changes["change"], standing=Standing.STANDS)
     changes = changes.merge(results.history.timeline[["release_id", "catalog", "step"]])
     repeats = results.possible_repeats
-    repeats = repeats[repeats["standing"].isin([Standing.STANDS, Standing.PROVISIONAL])]
+    repeats = repeats[repeats["standing"].isin(TRUSTED)]
     repeats = repeats.assign(kind=EventKind.POSSIBLE_REPEAT, previous_status=repeats["status"])
     both = stacked([results.history.status_events, changes, repeats], [*_EVENT_COLUMNS, "step"])
     both = both.assign(order=both["kind"].map({kind: place for place, kind in enumerate(EventKind)}))

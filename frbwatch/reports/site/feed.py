@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote
 from uuid import NAMESPACE_URL, uuid5
@@ -58,16 +59,20 @@ def told_in(feed: Path) -> Told:
 
 def entries(results: Results, reports: Reports, told: Told) -> list[Entry]:
     """The latest first."""
-    every = [*_of_releases(results, reports), *_of_repeats(results), *_corrections(results, told)]
+    held_since = {each.release_id: each.imported_at for each in rows_of(results.holdings["releases"])}
+    every = [
+        *_of_releases(results, reports, held_since),
+        *_of_repeats(results, held_since),
+        *_corrections(results, told),
+    ]
     return sorted(every, key=lambda entry: (entry.updated, entry.key), reverse=True)[:_MOST_ENTRIES]
 
 
-def _of_releases(results: Results, reports: Reports) -> Iterator[Entry]:
+def _of_releases(results: Results, reports: Reports, held_since: Mapping[str, datetime]) -> Iterator[Entry]:
     by_release = defaultdict(list)
     for item in (*news.status_items(results), *news.candidate_items(results)):
         by_release[item.release_id].append(item)
-    held_since = {each.release_id: each.imported_at for each in rows_of(results.holdings["releases"])}
-    for before, step in zip(results.steps, results.steps[1:], strict=False):
+    for before, step in pairwise(results.steps):
         events, key = reports.events.news([step]), step.release_id
         items = sorted(by_release[key], key=lambda item: news.SECTIONS.index(item.section))
         lines = [f"{item.section}: {item.text}" for item in items]
@@ -78,8 +83,7 @@ def _of_releases(results: Results, reports: Reports) -> Iterator[Entry]:
             yield Entry(key, headline(events, before), when, f"releases/{key}.html", lines, told)
 
 
-def _of_repeats(results: Results) -> Iterator[Entry]:
-    held_since = {each.release_id: each.imported_at for each in rows_of(results.holdings["releases"])}
+def _of_repeats(results: Results, held_since: Mapping[str, datetime]) -> Iterator[Entry]:
     for row, item in alert_news.possible_repeat_items(results):
         when = times.moment_of(row.mjd) if pd.notna(row.event_id) else held_since[row.release_id]
         title, lines = f"Possible repeat of {row.source}", [f"{item.section}: {item.text}"]

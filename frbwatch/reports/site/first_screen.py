@@ -11,10 +11,9 @@ from frbwatch.columns import Row, rows_of, stacked
 from frbwatch.reports.formats import catalog_title, counted, in_words, present
 from frbwatch.results import Results
 from frbwatch.results.alerts import one_for_each_burst
-from frbwatch.states import Standing
+from frbwatch.states import TRUSTED
 
 _LATEST_BURSTS = 3
-_TRUSTED = [Standing.STANDS, Standing.PROVISIONAL]
 _FAULTS = {
     "unreachable": "Not reached",
     "unread": "A newer release could not be read",
@@ -76,7 +75,7 @@ def _latest_bursts(results: Results) -> list[Row]:
     alerts = results.alerts
     unknown = one_for_each_burst(alerts[alerts["source"].isna()])
     bursts = stacked([results.activity.seen, unknown], [*results.activity.seen.columns])
-    bursts = bursts[bursts["standing"].isin(_TRUSTED)].sort_values("mjd", ascending=False, kind="stable")
+    bursts = bursts[bursts["standing"].isin(TRUSTED)].sort_values("mjd", ascending=False, kind="stable")
     latest = bursts[bursts["source"].isna() | ~bursts["source"].duplicated()][:_LATEST_BURSTS]
     status = results.history.sources.set_index("source")["status"]
     return rows_of(latest.assign(status=latest["source"].map(status)))

@@ -12,7 +12,7 @@ from frbwatch.reports.formats import counted, in_words
 from frbwatch.reports.site.report import Report
 from frbwatch.results import Results
 from frbwatch.results.alerts import one_for_each_burst
-from frbwatch.states import AlertState, Standing
+from frbwatch.states import TRUSTED, AlertState
 from frbwatch.times import date_of, mjd_of
 
 _DAYS = 14
@@ -35,7 +35,7 @@ class LastDays:
     """Those on which a status rests, however old."""
 
     def headline(self, repeats: list[Row]) -> str:
-        told = {each.source for each in repeats if each.standing in (Standing.STANDS, Standing.PROVISIONAL)}
+        told = {each.source for each in repeats if each.standing in TRUSTED}
         active = len(self.active)
         parts = [
             f"{counted(self.confirmed, 'repeater')} confirmed" if self.confirmed else "no repeater confirmed",

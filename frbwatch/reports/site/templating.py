@@ -18,6 +18,7 @@ from frbwatch.reports.formats import ANSWERS, FILTERS, instant
 from frbwatch.reports.site import source_pages
 from frbwatch.reports.site.glossary import GLOSSARY
 from frbwatch.reports.source_facts import activity_facts, distance_facts, in_a_sentence, why_ranked
+from frbwatch.states import TRUSTED
 
 PACKAGE = "frbwatch.reports.site"
 
@@ -71,6 +72,7 @@ def environment(**shared: Any) -> Environment:
         timeline_of=source_pages.timeline,
         ranks_path=source_pages.ranks_path,
         answers=ANSWERS,
+        trusted=TRUSTED,
         methods=METHODS,
         glossary=GLOSSARY,
         nicknames=NICKNAMES,
